@@ -1,0 +1,95 @@
+{# The SQL fragments that engines spell differently.
+
+   Every other macro takes a dialect `d` and calls these as `d.name(...)`. A dialect is the
+   `default__` macros, overlaid with those that carry the engine's prefix. #}
+
+
+{# Values #}
+
+{# Text that compares exactly and sorts by code point, whatever collation it came with. #}
+{% macro default__exact_text(value) %}CAST({{ value }} AS TEXT) COLLATE "C"{% endmacro %}
+
+{% macro default__text(value) %}CAST({{ value }} AS TEXT){% endmacro %}
+
+{% macro default__real(value) %}CAST({{ value }} AS DOUBLE PRECISION){% endmacro %}
+
+{% macro default__instant(value) %}CAST({{ value }} AS TIMESTAMP WITH TIME ZONE){% endmacro %}
+
+{# An integer type in which the product of three counts is exact. #}
+{% macro default__wide(value) %}CAST({{ value }} AS DECIMAL(38, 0)){% endmacro %}
+
+{# Whole-number division, of ordinary and of wide integers. #}
+{% macro default__quotient(a, b) %}(({{ a }}) / ({{ b }})){% endmacro %}
+{% macro default__wide_quotient(a, b) %}div({{ a }}, {{ b }}){% endmacro %}
+
+{# Equality under which NULL equals NULL, in a form that the engine can hash-join on. #}
+{% macro default__same(a, b) %}{{ a }} IS NOT DISTINCT FROM {{ b }}{% endmacro %}
+
+{% macro default__xor(a, b) %}({{ a }} # {{ b }}){% endmacro %}
+
+
+{# Arrays, indexed from 1 #}
+
+{% macro default__array(values) %}ARRAY[{{ values | join(', ') }}]{% endmacro %}
+
+{% macro default__append(array, value) %}array_append({{ array }}, {{ value }}){% endmacro %}
+
+{% macro default__length(array) %}cardinality({{ array }}){% endmacro %}
+
+{% macro default__element(array, index) %}{{ array }}[{{ index }}]{% endmacro %}
+
+{% macro default__slice(array, first, last) %}{{ array }}[{{ first }}:{{ last }}]{% endmacro %}
+
+{# In a select list: one row per element. #}
+{% macro default__unnest(array) %}unnest({{ array }}){% endmacro %}
+
+{# Whether an array of any type holds an element with that text. #}
+{% macro default__holds_text(array, text) %}{{ text }} = ANY(CAST({{ array }} AS TEXT[])){% endmacro %}
+
+{% macro default__overlaps(a, b) %}{{ a }} && {{ b }}{% endmacro %}
+
+{% macro default__joined(array) %}array_to_string({{ array }}, ', '){% endmacro %}
+
+{# The labels of an array of items, in the items' order, as one text. #}
+{% macro default__joined_labels(array, labels) %}
+(
+    SELECT string_agg(labels.label, ', ' ORDER BY labels.item)
+    FROM (SELECT unnest({{ array }}) AS item) AS side
+    JOIN {{ labels }} AS labels ON labels.item = side.item
+)
+{%- endmacro %}
+
+{# Aggregates. `collect_codes` may keep repeats only if `without_repeats` removes them. #}
+{% macro default__collect(value) %}array_agg({{ value }}){% endmacro %}
+{% macro default__collect_sorted(value) %}array_agg({{ value }} ORDER BY {{ value }}){% endmacro %}
+{% macro default__collect_codes(code) %}array_agg(DISTINCT {{ code }} ORDER BY {{ code }}){% endmacro %}
+{% macro default__without_repeats(codes) %}{{ codes }}{% endmacro %}
+
+{# Puts an array made by `collect_codes` in ascending order. #}
+{% macro default__sorted_codes(codes) %}{{ codes }}{% endmacro %}
+
+
+{# Work tables #}
+
+{# Opens a select list, so that the table made from it has a unique integer `rowid`. #}
+{% macro default__with_rowid() %}row_number() OVER () AS rowid,{% endmacro %}
+
+{% macro default__rule_id() %}row_number() OVER (){% endmacro %}
+
+{# The columns of a table of `rows` rows, read so that every core gets a share. #}
+{% macro default__spread(table, columns, rows) %}{{ table }}{% endmacro %}
+
+{# Ends a window whose order does not matter. #}
+{% macro default__any_order() %}{% endmacro %}
+
+{# Follows AS in a CTE that is read more than once. #}
+{% macro default__once() %}MATERIALIZED{% endmacro %}
+
+
+{# Bitmaps: blocks of 512 bits. An engine also supplies
+     bitmap_agg(position)     the columns of a block, with bit `position` (0 to 511) set per row
+     bitmap_and(aliases)      the columns of the AND of those relations' blocks
+     bitmap_count(a, b)       the number of bits set in both blocks
+   and the two hashes, each a BIGINT
+     code_key(code)           random-looking bits for an item code
+     bucket(values, buckets)  a number from 0 to buckets - 1 #}

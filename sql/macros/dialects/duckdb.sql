@@ -1,0 +1,70 @@
+{# How DuckDB differs from default.sql. #}
+
+{% macro duckdb__wide(value) %}CAST({{ value }} AS HUGEINT){% endmacro %}
+
+{% macro duckdb__quotient(a, b) %}(({{ a }}) // ({{ b }})){% endmacro %}
+{% macro duckdb__wide_quotient(a, b) %}{{ sqlmine.duckdb__quotient(a, b) }}{% endmacro %}
+
+{% macro duckdb__xor(a, b) %}xor({{ a }}, {{ b }}){% endmacro %}
+
+{# Codes start at 1, which matters here: the hash of 0 is 0. #}
+{% macro duckdb__code_key(code) %}CAST(hash(CAST({{ code }} AS INTEGER)) >> 1 AS BIGINT){% endmacro %}
+
+{% macro duckdb__bucket(values, buckets) -%}
+CAST((hash({{ values | join(', ') }}) >> 8) % {{ buckets }} AS BIGINT)
+{%- endmacro %}
+
+{% macro duckdb__length(array) %}len({{ array }}){% endmacro %}
+
+{% macro duckdb__holds_text(array, text) %}list_contains(CAST({{ array }} AS TEXT[]), {{ text }}){% endmacro %}
+
+{% macro duckdb__collect_sorted(value) %}list_sort(list({{ value }})){% endmacro %}
+
+{% macro duckdb__collect_codes(code) %}list({{ code }}){% endmacro %}
+
+{# On a short list, searching is twice as fast as the hash set of list_distinct. #}
+{% macro duckdb__without_repeats(codes) -%}
+CASE
+    WHEN len({{ codes }}) > 200 THEN list_distinct({{ codes }})
+    ELSE list_filter({{ codes }}, lambda code, place: list_position({{ codes }}, code) = place)
+END
+{%- endmacro %}
+
+{% macro duckdb__sorted_codes(codes) %}list_sort({{ codes }}){% endmacro %}
+
+{# Every table has a rowid already, and numbering the rows would run on one thread. #}
+{% macro duckdb__with_rowid() %}{% endmacro %}
+
+{# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
+{% macro duckdb__spread(table, columns, rows) %}
+{% if 4000 < rows < 500000 %}
+(
+    {% for share in range(4) %}
+    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE rowid % 4 = {{ share }}
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+)
+{%- else %}{{ table }}{% endif %}
+{% endmacro %}
+
+{# A block is eight 64-bit words, which count twice as fast as the BIT type. #}
+{% macro duckdb__bitmap_agg(position) %}
+{% for word in range(8) %}
+bit_or(CAST(({{ position }}) >> 6 = {{ word }} AS UBIGINT) << CAST(({{ position }}) & 63 AS UBIGINT)) AS word_{{ word }}
+{{- ',\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}
+
+{% macro duckdb__bitmap_and(aliases) %}
+{% for word in range(8) %}
+{{ aliases | join('.word_' ~ word ~ ' & ') }}.word_{{ word }} AS word_{{ word }}
+{{- ',\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}
+
+{% macro duckdb__bitmap_count(a, b) %}
+{% for word in range(8) %}
+CAST(bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}) AS SMALLINT)
+{{- ' +\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}

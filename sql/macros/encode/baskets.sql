@@ -1,0 +1,77 @@
+{# The search reads a `baskets` object:
+     table       one row per basket: `rowid`, its distinct `codes` in any order, and maybe `weight`
+     size        the number of rows
+     weighted    whether `weight` is there #}
+
+
+{# One row per line of a coded item, with its `code`. #}
+{% macro coded_lines(d, lines, segments, items) %}
+SELECT lines.*, items.code
+FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
+JOIN {{ items }} AS items ON items.item = lines.item
+{% if lines.segmented %}
+    AND items.segment_id = lines.segment_id
+{% endif %}
+{% endmacro %}
+
+
+{# One row per basket that holds a coded item, in one of `batches` shares of the baskets.
+   `carry` names columns of the lines, the same within a basket, to keep. #}
+{% macro encoded_baskets(d, lines, segments, items, batch=0, batches=1, carry=[]) %}
+WITH collected AS (
+    SELECT
+        {% for column in carry %}
+        {{ column }},
+        {% endfor %}
+        {% if lines.weighted %}
+        CAST(max(weight) AS BIGINT) AS weight,
+        {% endif %}
+        {{ d.collect_codes('code') }} AS codes
+    FROM ({{ sqlmine.coded_lines(d, lines, segments, items) }}) AS lines
+    {% if batches > 1 %}
+    WHERE {{ d.bucket(lines.key_columns, batches) }} = {{ batch }}
+    {% endif %}
+    GROUP BY {{ (lines.key_columns + (['segment_id'] if lines.segmented else []) + carry) | unique | join(', ') }}
+)
+SELECT
+    {{ d.with_rowid() }}
+    {% for column in carry + (['weight'] if lines.weighted else []) %}
+    {{ column }},
+    {% endfor %}
+    {{ d.without_repeats('codes') }} AS codes
+FROM collected
+{% endmacro %}
+
+
+{# One row per distinct basket, weighing as much as its copies together. #}
+{% macro merged_baskets(d, baskets) %}
+SELECT {{ d.with_rowid() }} codes, CAST(sum(weight) AS BIGINT) AS weight
+FROM (
+    SELECT {{ d.sorted_codes('codes') }} AS codes, {{ sqlmine.basket_weight(baskets) }} AS weight
+    FROM {{ baskets.table }}
+) AS sorted
+GROUP BY codes
+{% endmacro %}
+
+
+{# One row per basket length: the rows of that length, their weight, and the heaviest one's. #}
+{% macro basket_lengths(d, table, weighted) %}
+SELECT
+    {{ d.length('codes') }} AS length,
+    count(*),
+    {{ 'sum(weight), max(weight)' if weighted else 'count(*), 1' }},
+    min(rowid),
+    max(rowid)
+FROM {{ table }}
+GROUP BY 1
+ORDER BY 1
+{% endmacro %}
+
+
+{% macro basket_weight(baskets) %}{{ 'weight' if baskets.weighted else '1' }}{% endmacro %}
+
+
+{# The aggregate that counts baskets. #}
+{% macro basket_count(baskets) -%}
+{{ 'CAST(sum(weight) AS BIGINT)' if baskets.weighted else 'count(*)' }}
+{%- endmacro %}

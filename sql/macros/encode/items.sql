@@ -1,0 +1,57 @@
+{# One row per item of each segment. `lines` is at least its basket count, and far cheaper. #}
+{% macro item_lines(d, lines, segments) %}
+SELECT segment_id, item, CAST({{ 'sum(weight)' if lines.weighted else 'count(*)' }} AS BIGINT) AS lines
+FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
+WHERE item IS NOT NULL
+GROUP BY segment_id, item
+{% endmacro %}
+
+
+{# One row per item that may be frequent, with its code: from 1 up, rarest first.
+
+   `roles` holds SQL conditions on an item: whether it may be in an `antecedent`, whether it may be
+   in a `consequent`, and whether it is an `anchor`, one of which every wanted itemset holds.
+   Anchors get the first codes, so an itemset holds one exactly when it starts with one.
+   With `commonest`, only the anchors and that many other items of each segment are kept. #}
+{% macro item_codes(item_lines, segments, roles, commonest=none) %}
+WITH allowed AS (
+    SELECT
+        counted.*,
+        {{ roles.antecedent }} AS in_antecedent,
+        {{ roles.consequent }} AS in_consequent,
+        {{ roles.anchor }} AS is_anchor
+    FROM {{ item_lines }} AS counted
+    JOIN {{ segments }} AS segments ON segments.segment_id = counted.segment_id
+    WHERE counted.lines >= segments.min_count
+      AND ({{ roles.antecedent }} OR {{ roles.consequent }})
+)
+SELECT
+    CAST(row_number() OVER (ORDER BY segment_id, is_anchor DESC, lines, item) AS INTEGER) AS code,
+    segment_id, item, in_antecedent, in_consequent, is_anchor
+{% if commonest %}
+FROM (
+    SELECT *, row_number() OVER (PARTITION BY segment_id, is_anchor ORDER BY lines DESC) AS place
+    FROM allowed
+) AS ranked
+WHERE place <= {{ commonest }}
+{% else %}
+FROM allowed
+{% endif %}
+{% endmacro %}
+
+
+{# True for an item whose text is among the literals. #}
+{% macro item_among(d, literals, item='item') -%}
+{{ d.text(item) }} IN ({{ literals | join(', ') }})
+{%- endmacro %}
+
+
+{# One row per distinct item, as text: the commonest `limit` of those that meet the condition. #}
+{% macro item_texts(d, item_lines, condition, limit) %}
+SELECT {{ d.text('item') }}
+FROM {{ item_lines }} AS counted
+WHERE {{ condition }}
+GROUP BY item
+ORDER BY sum(lines) DESC
+LIMIT {{ limit }}
+{% endmacro %}

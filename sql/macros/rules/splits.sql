@@ -1,0 +1,75 @@
+{# A split is a frequent itemset cut into an antecedent and a consequent, known by their keys. #}
+
+
+{# True where part / whole is at least the fraction `threshold`, in exact arithmetic. #}
+{% macro reaches(d, part, whole, threshold) -%}
+{{ d.wide(part) }} * {{ threshold.denominator }} >= {{ d.wide(whole) }} * {{ threshold.numerator }}
+{%- endmacro %}
+
+
+{# One row per confident split with one item in the consequent. `followers` is a SELECT of the
+   only codes that a consequent may hold. #}
+{% macro first_splits(d, itemsets, min_confidence, followers=none) %}
+WITH members AS (
+    SELECT itemset_key, size, basket_count, {{ d.unnest('codes') }} AS code
+    FROM {{ itemsets }} AS itemsets
+    WHERE size > 1
+),
+splits AS (
+    SELECT
+        itemset_key, size, basket_count,
+        CAST(0 AS BIGINT) AS consequent_prefix_key,
+        {{ d.code_key('code') }} AS consequent_key,
+        code AS last_code
+    FROM members
+    {% if followers %}
+    WHERE code IN ({{ followers }})
+    {% endif %}
+)
+{{ sqlmine.confident_splits(d, itemsets, min_confidence) }}
+{% endmacro %}
+
+
+{# One row per confident split whose consequent has one item more than those of `previous`.
+   Confidence can only fall as a consequent grows, so this is Apriori-Gen on consequents. #}
+{% macro next_splits(d, previous, itemsets, min_confidence, batch=0, batches=1) %}
+WITH splits AS (
+    SELECT
+        a.itemset_key, a.size, a.basket_count,
+        a.consequent_key AS consequent_prefix_key,
+        {{ sqlmine.toggled(d, 'a.consequent_key', 'b.last_code') }} AS consequent_key,
+        b.last_code
+    FROM {{ previous }} AS a
+    JOIN {{ previous }} AS b
+        ON b.itemset_key = a.itemset_key
+        AND b.consequent_prefix_key = a.consequent_prefix_key
+        AND b.last_code > a.last_code
+    {% if batches > 1 %}
+    WHERE abs(a.itemset_key % {{ batches }}) = {{ batch }} AND abs(b.itemset_key % {{ batches }}) = {{ batch }}
+    {% endif %}
+)
+{{ sqlmine.confident_splits(d, itemsets, min_confidence) }}
+{% endmacro %}
+
+
+{# The rows of the CTE `splits` that leave an antecedent and reach the confidence. #}
+{% macro confident_splits(d, itemsets, min_confidence) %}
+SELECT splits.*, antecedent.itemset_key AS antecedent_key, antecedent.basket_count AS antecedent_count
+FROM splits
+JOIN {{ itemsets }} AS antecedent
+    ON antecedent.itemset_key = {{ d.xor('splits.itemset_key', 'splits.consequent_key') }}
+WHERE {{ sqlmine.reaches(d, 'splits.basket_count', 'antecedent.basket_count', min_confidence) }}
+{% endmacro %}
+
+
+{# One row per split of any of the tables, which are in order of consequent size from 1. #}
+{% macro all_splits(tables) %}
+{% for table in tables %}
+SELECT itemset_key, antecedent_key, consequent_key, size, basket_count, antecedent_count FROM {{ table }}
+{{- ' UNION ALL' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# One row per code that a consequent may hold. #}
+{% macro follower_codes(items) %}SELECT code FROM {{ items }} WHERE in_consequent{% endmacro %}

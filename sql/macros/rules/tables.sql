@@ -1,0 +1,102 @@
+{# One row per key of `itemsets`: its items in place of codes, and what they are allowed to be.
+   Fewer rows than `itemsets` has would mean that two itemsets share a key. #}
+{% macro decoded_itemsets(d, itemsets, items) %}
+WITH members AS (
+    SELECT itemset_key, basket_count, {{ d.unnest('codes') }} AS code FROM {{ itemsets }}
+)
+SELECT
+    itemset_key,
+    {{ d.collect_sorted('item') }} AS items,
+    CAST(count(*) AS INTEGER) AS size,
+    max(basket_count) AS basket_count,
+    max(segment_id) AS segment_id,
+    bool_and(in_antecedent) AS in_antecedent,
+    bool_or(is_anchor) AS has_anchor
+FROM members
+JOIN {{ items }} AS items ON items.code = members.code
+GROUP BY itemset_key
+{% endmacro %}
+
+
+{# NAME_itemsets: one row per wanted itemset.
+   `keep` is a further condition on `itemsets`, and `values` has (itemset_key, value). #}
+{% macro itemsets_table(d, decoded, segments, segmented, keep=none, values=none) %}
+SELECT
+    {% if segmented %}
+    segments.segment,
+    {% endif %}
+    itemsets.items,
+    itemsets.size,
+    itemsets.basket_count,
+    {{ d.real('itemsets.basket_count') }} / segments.baskets AS support
+    {% if values %}
+    , amounts.value
+    {% endif %}
+FROM {{ decoded }} AS itemsets
+JOIN {{ segments }} AS segments ON segments.segment_id = itemsets.segment_id
+{% if values %}
+JOIN {{ values }} AS amounts ON amounts.itemset_key = itemsets.itemset_key
+{% endif %}
+WHERE itemsets.has_anchor
+{% if keep %}
+  AND {{ keep }}
+{% endif %}
+{% endmacro %}
+
+
+{# One row per split that the options allow, with its two sides and all four counts. #}
+{% macro allowed_splits(d, splits, decoded, segments, segmented, min_lift=none, max_antecedent=none) %}
+SELECT
+    splits.*,
+    {% if segmented %}
+    segments.segment,
+    {% endif %}
+    segments.segment_id,
+    segments.baskets,
+    antecedent.items AS antecedent,
+    consequent.items AS consequent,
+    consequent.basket_count AS consequent_count
+FROM ({{ splits }}) AS splits
+JOIN {{ decoded }} AS antecedent ON antecedent.itemset_key = splits.antecedent_key
+JOIN {{ decoded }} AS consequent ON consequent.itemset_key = splits.consequent_key
+JOIN {{ segments }} AS segments ON segments.segment_id = consequent.segment_id
+WHERE antecedent.in_antecedent
+{% if max_antecedent %}
+  AND antecedent.size <= {{ max_antecedent }}
+{% endif %}
+{% if min_lift %}
+  AND {{ sqlmine.reaches(
+      d, d.wide('splits.basket_count') ~ ' * segments.baskets',
+      d.wide('splits.antecedent_count') ~ ' * consequent.basket_count', min_lift
+  ) }}
+{% endif %}
+{% endmacro %}
+
+
+{# NAME_rules: one row per row of `rules`, a SELECT with the columns of `allowed_splits` and
+   those that `extra` names. #}
+{% macro rules_table(d, rules, segmented, extra=[]) %}
+{% set both, left, right = d.real('basket_count'), d.real('antecedent_count'), d.real('consequent_count') %}
+SELECT
+    {{ d.rule_id() }} AS rule_id,
+    {% if segmented %}
+    segment,
+    {% endif %}
+    antecedent,
+    consequent,
+    basket_count,
+    antecedent_count,
+    consequent_count,
+    {{ both }} / baskets AS support,
+    {{ both }} / antecedent_count AS confidence,
+    {{ both }} * baskets / ({{ left }} * consequent_count) AS lift,
+    ({{ both }} * baskets - {{ left }} * consequent_count) / baskets / baskets AS leverage,
+    CASE
+        WHEN basket_count = antecedent_count THEN {{ d.real("'Infinity'") }}
+        ELSE {{ left }} * (baskets - {{ right }}) / (baskets * ({{ left }} - basket_count))
+    END AS conviction
+    {% for column in extra %}
+    , {{ column }}
+    {% endfor %}
+FROM ({{ rules }}) AS rules
+{% endmacro %}

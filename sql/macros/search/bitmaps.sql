@@ -1,0 +1,145 @@
+{# Itemsets of three or more items are counted from bitmaps of pairs.
+
+   The baskets that hold an item are numbered from 0. The bitmap of a pair has a bit for each
+   basket of its first, rarer item, set where the basket holds the other item too. An itemset's
+   count is the number of bits in the AND of the pairs that its first item forms with the others. #}
+
+
+{# One row per pair whose bitmap some candidate needs. #}
+{% macro needed_pairs(d, candidates) %}
+SELECT DISTINCT first_code, other_code
+FROM (SELECT first_code, {{ d.unnest('codes') }} AS other_code FROM {{ candidates }} AS candidates) AS members
+WHERE other_code <> first_code
+{% endmacro %}
+
+
+{# One row per basket, of a `share` (a range of rowids), that holds the other item of some pair:
+   those items alone. #}
+{% macro other_items(d, baskets, pairs, share) %}
+SELECT basket_id, {{ d.collect('code') }} AS codes
+FROM ({{ sqlmine.lines_of_share(d, baskets, share) }}) AS lines
+WHERE code IN (SELECT other_code FROM {{ pairs }})
+GROUP BY basket_id
+{% endmacro %}
+
+
+{# One row per line of a pair's first item, with the basket's position among that item's.
+
+   A basket of weight 5 is numbered twice: among those that count 1 and those that count 4. #}
+{% macro first_item_positions(d, baskets, pairs, share, planes) %}
+SELECT
+    basket_id,
+    code AS first_code,
+    {% if baskets.weighted %}
+    plane,
+    {% endif %}
+    CAST(row_number() OVER (
+        PARTITION BY code{{ ', plane' if baskets.weighted else '' }} {{ d.any_order() }}
+    ) - 1 AS INTEGER) AS position
+FROM ({{ sqlmine.lines_of_share(d, baskets, share) }}) AS lines
+{% if baskets.weighted %}
+JOIN (SELECT {{ d.unnest(d.array(range(planes) | list)) }} AS plane) AS planes
+    ON (weight >> plane) & 1 = 1
+{% endif %}
+WHERE code IN (SELECT first_code FROM {{ pairs }})
+{% endmacro %}
+
+
+{% macro lines_of_share(d, baskets, share) %}
+SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code{{ ', weight' if baskets.weighted else '' }}
+FROM {{ baskets.table }}
+{% if share.shares > 1 %}
+WHERE rowid BETWEEN {{ share.first_rowid }} AND {{ share.last_rowid }}
+{% endif %}
+{% endmacro %}
+
+
+{# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
+   The block's number also tells the share and, in its last six bits, the plane. #}
+{% macro pair_bitmaps(d, positions, others, pairs, share, weighted, size=0) %}
+{% set columns = ['basket_id', 'first_code', 'position'] + (['plane'] if weighted else []) %}
+WITH occurrences AS (
+    SELECT positions.*, {{ d.unnest('others.codes') }} AS other_code
+    FROM {{ d.spread(positions, columns, size) }} AS positions
+    JOIN {{ others }} AS others ON others.basket_id = positions.basket_id
+),
+bits AS (
+    SELECT {{ sqlmine.pair_id('first_code', 'other_code') }} AS pair_id, position{{ ', plane' if weighted else '' }}
+    FROM occurrences
+    WHERE first_code < other_code
+)
+SELECT
+    pair_id,
+    (CAST(position >> 9 AS BIGINT) * {{ share.shares }} + {{ share.index }}) * 64{{ ' + plane' if weighted else '' }} AS block,
+    {{ d.bitmap_agg('position & 511') | indent }}
+FROM bits
+WHERE pair_id IN (SELECT {{ sqlmine.pair_id('first_code', 'other_code') }} FROM {{ pairs }})
+GROUP BY pair_id, position >> 9{{ ', plane' if weighted else '' }}
+{% endmacro %}
+
+
+{# One row per two-item candidate that occurs: (candidate_id, basket_count). #}
+{% macro count_candidate_pairs(d, candidates, bitmaps, weighted) %}
+SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, 'bitmap', 'bitmap', weighted) }} AS basket_count
+FROM {{ bitmaps }} AS bitmap
+JOIN {{ candidates }} AS candidates
+    ON bitmap.pair_id = {{ sqlmine.pair_id('candidates.first_code', 'candidates.last_code') }}
+GROUP BY candidates.rowid
+{% endmacro %}
+
+
+{# The aggregate that counts the baskets set in two blocks. #}
+{% macro bits_in_both(d, a, b, weighted) -%}
+CAST(coalesce(sum(
+        {% if weighted %}
+        (CAST(1 AS BIGINT) << CAST({{ a }}.block & 63 AS INTEGER)) *
+        {% endif %}
+        ({{ d.bitmap_count(a, b) | indent(8) }})
+    ), 0) AS BIGINT)
+{%- endmacro %}
+
+
+{# One row per candidate of `size` items (3 or more) that occurs: (candidate_id, basket_count).
+   Candidates with one prefix share the AND of its pairs. The joins are outer ones because planners
+   leave those in order: two bitmaps joined on the block alone would be a cross product. #}
+{% macro count_candidates(d, candidates, size, bitmaps, weighted) %}
+{% set inner = range(2, size) %}
+WITH needed AS {{ d.once() }} (
+    SELECT * FROM {{ bitmaps }}
+    {% if size > 3 %}
+    WHERE pair_id IN (
+        SELECT {{ sqlmine.pair_id('first_code', 'other_code') }}
+        FROM ({{ sqlmine.needed_pairs(d, candidates) }}) AS pairs
+    )
+    {% endif %}
+),
+prefixes AS (
+    SELECT DISTINCT
+        {% for place in inner %}
+        {{ sqlmine.pair_id('first_code', d.element('codes', place)) }} AS pair_{{ place }},
+        {% endfor %}
+        prefix_key
+    FROM {{ candidates }} AS candidates
+),
+prefix_bitmaps AS (
+    SELECT
+        prefixes.prefix_key,
+        bitmap_2.block,
+        {% set aliases = [] %}
+        {% for place in inner %}{{ aliases.append('bitmap_' ~ place) or '' }}{% endfor %}
+        {{ d.bitmap_and(aliases) | indent(8) }}
+    FROM prefixes
+    {% for place in inner %}
+    {{ 'JOIN' if loop.first else 'LEFT JOIN' }} needed AS bitmap_{{ place }}
+        ON bitmap_{{ place }}.pair_id = prefixes.pair_{{ place }}
+        {{- ' AND bitmap_' ~ place ~ '.block = bitmap_2.block' if not loop.first else '' }}
+    {% endfor %}
+)
+SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, 'prefix', 'last_pair', weighted) }} AS basket_count
+FROM prefix_bitmaps AS prefix
+JOIN {{ candidates }} AS candidates ON candidates.prefix_key = prefix.prefix_key
+LEFT JOIN needed AS last_pair
+    ON last_pair.pair_id = {{ sqlmine.pair_id('candidates.first_code', 'candidates.last_code') }}
+    AND last_pair.block = prefix.block
+GROUP BY candidates.rowid
+{% endmacro %}

@@ -1,0 +1,69 @@
+{# One row per item that occurs: (code, basket_count). #}
+{% macro count_items(d, baskets) %}
+SELECT code, {{ sqlmine.basket_count(baskets) }} AS basket_count
+FROM (
+    SELECT {{ d.unnest('codes') }} AS code, {{ sqlmine.basket_weight(baskets) }} AS weight
+    FROM {{ baskets.table }}
+) AS lines
+GROUP BY code
+{% endmacro %}
+
+
+{# One row per pair in at least `floor` baskets: (first_code, last_code, basket_count).
+
+   Each basket is joined to itself, so only pairs that occur are ever formed. A batch takes the
+   pairs of a share of the first items, which keeps its hash table small. `anchors` is a SELECT of
+   the only codes that may come first, and `longest` leaves out longer baskets. #}
+{% macro count_pairs(d, baskets, floor, batch=0, batches=1, anchors=none, longest=none) %}
+{% set weight = ['weight'] if baskets.weighted else [] %}
+WITH firsts AS (
+    SELECT {{ d.unnest('codes') }} AS first_code, {{ (['codes'] + weight) | join(', ') }}
+    FROM {{ d.spread(baskets.table, ['codes'] + weight, baskets.size) }} AS baskets
+    {% if longest %}
+    WHERE {{ d.length('codes') }} <= {{ longest }}
+    {% endif %}
+),
+pairs AS (
+    SELECT {{ (['first_code'] + weight) | join(', ') }}, {{ d.unnest('codes') }} AS last_code
+    FROM firsts
+    WHERE {{ 'first_code % ' ~ batches ~ ' = ' ~ batch if batches > 1 else 'TRUE' }}
+    {% if anchors %}
+      AND first_code IN ({{ anchors }})
+    {% endif %}
+)
+SELECT first_code, last_code, {{ sqlmine.basket_count(baskets) }} AS basket_count
+FROM pairs
+WHERE first_code < last_code
+GROUP BY first_code, last_code
+HAVING {{ sqlmine.basket_count(baskets) }} >= {{ floor }}
+{% endmacro %}
+
+
+{# One row per pair of `counts`, with the baskets longer than `longest` added to its count. #}
+{% macro add_long_baskets(d, counts, baskets, longest) %}
+WITH counts AS {{ d.once() }} ({{ counts }}),
+lines AS {{ d.once() }} (
+    SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code, {{ sqlmine.basket_weight(baskets) }} AS weight
+    FROM {{ baskets.table }}
+    WHERE {{ d.length('codes') }} > {{ longest }}
+),
+with_first AS {{ d.once() }} (
+    SELECT counts.first_code, counts.last_code, lines.basket_id
+    FROM counts
+    JOIN lines ON lines.code = counts.first_code
+),
+additions AS (
+    SELECT first_code, last_code, basket_count FROM counts
+    UNION ALL
+    SELECT first_code, last_code, lines.weight
+    FROM with_first
+    JOIN lines ON lines.code = with_first.last_code AND lines.basket_id = with_first.basket_id
+)
+SELECT first_code, last_code, CAST(sum(basket_count) AS BIGINT) AS basket_count
+FROM additions
+GROUP BY first_code, last_code
+{% endmacro %}
+
+
+{# One row per anchor: its code. #}
+{% macro anchor_codes(items) %}SELECT code FROM {{ items }} WHERE is_anchor{% endmacro %}

@@ -1,0 +1,40 @@
+"""Frequent itemsets and association rules, mined inside the database that holds the data."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sqlmine.errors import DatabaseError, InputError, LimitError, SqlmineError
+
+if TYPE_CHECKING:
+    from sqlmine.api import drop, list_results, mine, open
+    from sqlmine.groceries import example
+    from sqlmine.result import Result
+
+# Loaded on first use, so that `sqlmine --help` does not wait for the engines.
+_HOMES = {
+    "Result": "result",
+    "drop": "api",
+    "example": "groceries",
+    "list_results": "api",
+    "mine": "api",
+    "open": "api",
+}
+
+__all__ = [
+    "DatabaseError",
+    "InputError",
+    "LimitError",
+    "Result",
+    "SqlmineError",
+    "drop",
+    "example",
+    "list_results",
+    "mine",
+    "open",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sqlmine' has no attribute {name!r}")
+    return getattr(import_module(f"sqlmine.{_HOMES[name]}"), name)

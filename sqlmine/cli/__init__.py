@@ -1,0 +1,55 @@
+"""The command line. Commands import the engines only when they run, to keep --help quick."""
+
+import io
+import re
+import signal
+import sys
+
+import click
+
+from sqlmine.cli import example, manage, mine, show
+from sqlmine.errors import SqlmineError
+from sqlmine.passwords import without_password
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="sqlmine")
+def sqlmine() -> None:
+    """Finds frequent itemsets and association rules inside the database that holds the data.
+
+    New here? Run: sqlmine example
+    """
+
+
+for _module in (example, manage, mine, show):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            sqlmine.add_command(_command)
+
+
+def main() -> None:
+    # A scheduler's SIGTERM is treated as Ctrl-C: the statement is cancelled and the run undone.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run_command(sys.argv[1:]))
+
+
+def run_command(arguments: list[str]) -> int:
+    """Runs a command line, and returns its exit status."""
+    try:
+        return int(sqlmine.main(arguments, "sqlmine", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        shown = io.StringIO()
+        error.show(shown)
+        # A misplaced URL is quoted back, password and all.
+        click.echo(
+            re.sub(r"\S+://\S+", lambda url: without_password(url[0]), shown.getvalue()),
+            err=True,
+            nl=False,
+        )
+        return error.exit_code
+    except SqlmineError as error:
+        click.echo(f"Error: {error}", err=True)
+        return error.exit_status
+    except click.Abort:
+        click.echo("Interrupted.", err=True)
+        return 130

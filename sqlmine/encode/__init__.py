@@ -1,0 +1,20 @@
+"""The third stage: items become small integers, and each basket an array of them."""
+
+from sqlmine.encode.baskets import Baskets, encode_baskets, measure_baskets, merge_if_dense
+from sqlmine.encode.items import Coding, check_listed_items, code_items, count_item_lines
+from sqlmine.encode.segments import Segments, count_segments, describe_segments, set_thresholds
+
+__all__ = [
+    "Baskets",
+    "Coding",
+    "Segments",
+    "check_listed_items",
+    "code_items",
+    "count_item_lines",
+    "count_segments",
+    "describe_segments",
+    "encode_baskets",
+    "measure_baskets",
+    "merge_if_dense",
+    "set_thresholds",
+]

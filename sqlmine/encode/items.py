@@ -1,0 +1,68 @@
+"""Which items can matter, and their codes."""
+
+from dataclasses import dataclass
+
+from sqlmine.baskets import Lines
+from sqlmine.encode.segments import Segments
+from sqlmine.engines import Table
+from sqlmine.errors import InputError, suggestion
+from sqlmine.options import flag_name
+from sqlmine.run import Run
+
+
+@dataclass(frozen=True)
+class Coding:
+    segments: Segments
+    item_lines: Table  # every item of the source, frequent or not
+    items: Table  # the coded ones
+    anchored: bool = False  # whether only itemsets that hold an anchor are wanted
+    barred: Table | None = None  # pairs of codes that no itemset may hold
+
+
+def count_item_lines(run: Run, lines: Lines, segments: Segments) -> Table:
+    return run.engine.scratch("item_lines", run.engine.sql.item_lines(lines, segments.table))
+
+
+def code_items(
+    run: Run, segments: Segments, item_lines: Table, commonest: int | None = None
+) -> Coding:
+    """Codes for the items that may be frequent and that the options allow."""
+    engine, options = run.engine, run.options
+    allowed = f"NOT {_among(run, options.exclude)}" if options.exclude else "TRUE"
+    antecedent, consequent = (
+        _among(run, listed) if listed else allowed
+        for listed in (options.antecedent, options.consequent)
+    )
+    anchors = options.consequent or options.antecedent
+    roles = {
+        "antecedent": antecedent,
+        "consequent": consequent,
+        "anchor": _among(run, anchors) if anchors else "TRUE",
+    }
+    select = engine.sql.item_codes(item_lines, segments.table, roles, commonest)
+    return Coding(segments, item_lines, engine.scratch("items", select), bool(anchors))
+
+
+def check_listed_items(run: Run, item_lines: Table) -> None:
+    """Refuses a side's item that the source lacks, and reports an excluded one."""
+    engine = run.engine
+    for option in ("antecedent", "consequent", "exclude"):
+        listed = getattr(run.options, option)
+        if not listed or not item_lines.rows:
+            continue
+        found = engine.rows(engine.sql.item_texts(item_lines, _among(run, listed), len(listed)))
+        missing = sorted(set(listed) - {item for (item,) in found})
+        if not missing:
+            continue
+        known = [item for (item,) in engine.rows(engine.sql.item_texts(item_lines, "TRUE", 20_000))]
+        message = (
+            f'No basket holds the item "{missing[0]}" that {flag_name(option)} lists.'
+            f" {suggestion(missing[0], known)}"
+        )
+        if option != "exclude" and not found:
+            raise InputError(message)
+        run.note(message)
+
+
+def _among(run: Run, items: tuple[str, ...]) -> str:
+    return run.engine.sql.item_among([run.engine.text.literal(item) for item in items])

@@ -1,0 +1,38 @@
+"""How many baskets each segment has, and the count that makes an itemset frequent in it."""
+
+from dataclasses import dataclass
+
+from sqlmine.baskets import Lines
+from sqlmine.engines import Table
+from sqlmine.option_values import exact
+from sqlmine.run import Run
+
+
+@dataclass(frozen=True)
+class Segments:
+    """A table with a row per segment, and its totals. An unsegmented run has one row."""
+
+    table: Table
+    segmented: bool
+    baskets: int
+    lines: int
+    left_out: int
+    min_count: int  # the lowest of any segment
+    highest_min_count: int
+
+
+def count_segments(run: Run, lines: Lines) -> Segments:
+    return set_thresholds(run, run.engine.sql.segment_totals(lines), lines.segmented)
+
+
+def set_thresholds(run: Run, totals: str, segmented: bool) -> Segments:
+    """The segments of `totals`, a SELECT like segment_totals, at the options' thresholds."""
+    support = exact(run.options.min_support or 0)
+    select = run.engine.sql.segments(totals, segmented, run.options.least_count, support)
+    return describe_segments(run, select, segmented)
+
+
+def describe_segments(run: Run, select: str, segmented: bool) -> Segments:
+    table = run.engine.scratch("segments", select)
+    totals = run.engine.row(run.engine.sql.all_segments(table))
+    return Segments(table, segmented, *map(int, totals))

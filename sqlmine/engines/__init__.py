@@ -1,0 +1,77 @@
+"""The dialect layer: the one place that knows which database it talks to."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from sqlmine.engines.base import Access, Column, Engine, Output, Relation, Table
+from sqlmine.engines.duckdb import DuckDB
+from sqlmine.errors import InputError
+from sqlmine.passwords import without_password
+
+__all__ = ["Access", "Column", "Database", "Engine", "Output", "Relation", "Table"]
+
+DEFAULT_DATABASE = "sqlmine.duckdb"
+
+# Engines whose drivers are extras: the class, and the URL schemes and driver packages it takes.
+_EXTRAS = {
+    "postgres": ("Postgres", ("postgresql", "postgres", "psycopg")),
+    "spark": ("Spark", ("sc", "pyspark")),
+}
+
+
+class Database:
+    """A database as a user names it. It holds a connection only while an engine is in use."""
+
+    def __init__(self, db: Any = None, *, read_only: bool = False) -> None:
+        """`read_only` lets other processes read a database file at the same time."""
+        if db is None:
+            db = os.environ.get("SQLMINE_DB") or DEFAULT_DATABASE
+        self._engine_class = _engine_class(db)
+        self._read_only = read_only
+        self.target = self._engine_class.lasting(db)
+
+    @contextmanager
+    def connect(self, access: Access = "read") -> Iterator[Engine]:
+        """An engine. A connection that the caller gave stays open afterwards."""
+        engine = self._engine_class(self.target, "share" if self._read_only else access)
+        try:
+            yield engine
+        finally:
+            engine.close()
+
+    def __str__(self) -> str:
+        is_address = isinstance(self.target, str)
+        return without_password(self.target) if is_address else "the connected database"
+
+
+def _engine_class(db: Any) -> type[Engine]:
+    if isinstance(db, str | os.PathLike):
+        url = re.match(r"([\w+]+):/", str(db)) if len(str(db).partition(":")[0]) > 1 else None
+        if not url and not re.search(r"(^|\s)(host|dbname|password)\s*=|:.*@", str(db)):
+            return DuckDB
+        kinds = {url[1].lower() if url else ""}
+        shown = f'"{without_password(str(db))}"' if "://" in str(db) else "that address"
+    else:
+        kinds = {base.__module__.partition(".")[0].lstrip("_") for base in type(db).__mro__}
+        if "duckdb" in kinds:
+            return DuckDB
+        shown = f"a {type(db).__name__}"
+    for extra, (class_name, accepted) in _EXTRAS.items():
+        if kinds.intersection(accepted):
+            try:
+                module = import_module(f"sqlmine.engines.{extra}")
+            except ImportError as error:
+                raise InputError(
+                    f'{class_name} needs the package "{error.name}".'
+                    f' Install sqlmine with its extra: pip install ".[{extra}]"'
+                ) from None
+            engine_class: type[Engine] = getattr(module, class_name)
+            return engine_class
+    raise InputError(
+        f"Cannot use {shown} as a database. Give a DuckDB file, postgresql://user@host/database,"
+        " sc://host:port or an open connection."
+    )

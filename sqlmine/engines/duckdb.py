@@ -1,0 +1,283 @@
+"""DuckDB: embedded, and the default."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+from sqlglot.dialects.duckdb import DuckDB as DuckDBDialect
+
+from sqlmine.engines.base import Access, Column, Engine, Kind, Relation, Row, Table
+from sqlmine.errors import DatabaseError, InputError, StatementError
+from sqlmine.option_values import byte_size
+from sqlmine.sqltext import SqlText
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_KINDS: dict[Kind, str] = {
+    "array": r".*\[\d*\]",
+    "text": r"VARCHAR",
+    "integer": r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)",
+    "number": r"FLOAT|DOUBLE|DECIMAL.*",
+    "boolean": r"BOOLEAN",
+    "date": r"DATE",
+    "uuid": r"UUID",
+    "timestamp": r"TIMESTAMP.*",
+}
+_WRONG_STATEMENT = (
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.ParserException,
+    duckdb.InvalidInputException,
+    duckdb.DataError,
+)
+_OWN_CATALOGS = "database_name IN (current_database(), 'temp')"
+_TEMPORARY = "temp"
+
+
+class DuckDB(Engine):
+    name = "duckdb"
+    text = SqlText(DuckDBDialect())
+    pairs_per_batch = 1_500_000
+    lines_per_batch = 4_000_000
+
+    def __init__(self, target: Any, access: Access) -> None:
+        super().__init__(target, access)
+        self._owns_connection = isinstance(target, str)
+        self.connection: duckdb.DuckDBPyConnection = (
+            _open(target, access) if self._owns_connection else target
+        )
+
+    @classmethod
+    def lasting(cls, db: Any) -> Any:
+        if isinstance(db, duckdb.DuckDBPyConnection):
+            return db
+        if str(db).startswith(":memory:"):
+            return duckdb.connect(str(db))
+        return str(Path(db).expanduser().absolute())
+
+    def close(self) -> None:
+        if self._owns_connection:
+            self.connection.close()
+
+    def _fetch(self, statement: str) -> list[Row]:
+        return self.connection.execute(statement).fetchall()
+
+    def _write(self, statement: str) -> int:
+        written = self._fetch(statement)
+        return int(written[0][0]) if written else 0
+
+    def _translate(self, error: Exception) -> BaseException | None:
+        if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+            self.connection.interrupt()
+            return KeyboardInterrupt()
+        if not isinstance(error, duckdb.Error):
+            return None
+        message = _first_lines(error)
+        if isinstance(error, duckdb.OutOfMemoryException):
+            return DatabaseError(
+                f"DuckDB ran out of memory or disk ({message.partition('. ')[0]})."
+                " Raise --memory-limit or the threshold, or free some disk."
+            )
+        if isinstance(error, duckdb.TransactionException) and "onflict" in message:
+            return self.busy()
+        kind = StatementError if isinstance(error, _WRONG_STATEMENT) else DatabaseError
+        return kind(message)
+
+    def columns(self, select: str) -> list[Column]:
+        with self.running(f"DESCRIBE {select}", reads_rows=False) as statement:
+            described = self._fetch(statement)
+        return [
+            Column(name, type_name, _kind(type_name), _kind(type_name.rpartition("[")[0]))
+            for name, type_name, *_ in described
+        ]
+
+    def stream(self, select: str) -> pyarrow.RecordBatchReader:
+        with self.running(select) as statement:
+            return self.connection.sql(statement).to_arrow_reader(100_000)
+
+    @contextmanager
+    def file_reader(self) -> Iterator[Engine]:
+        yield self
+
+    def load(self, label: str, batches: pyarrow.RecordBatchReader) -> Table:
+        view = f"sqlmine_{self.run_id}_incoming"
+        self.connection.register(view, batches)
+        try:
+            return self.scratch(label, f"SELECT * FROM {view}")
+        finally:
+            with suppress(duckdb.Error):  # an aborted transaction takes the view with it
+                self.connection.unregister(view)
+
+    @contextmanager
+    def transaction(
+        self, memory_limit: int | None = None, threads: int | None = None
+    ) -> Iterator[None]:
+        with ExitStack() as stack:
+            if memory_limit:
+                stack.enter_context(self._setting("memory_limit", f"{memory_limit}B"))
+            if threads:
+                stack.enter_context(self._setting("threads", threads))
+            if self._owns_connection or not self._in_transaction():
+                stack.enter_context(self._own_transaction())
+            try:
+                yield
+            except BaseException:
+                with suppress(DatabaseError):  # an aborted transaction has lost them already
+                    self.discard(*self._work_tables)
+                self._work_tables.clear()
+                raise
+            self.discard(*self._work_tables)
+
+    def _in_transaction(self) -> bool:
+        return self.row("SELECT txid_current()") == self.row("SELECT txid_current()")
+
+    @contextmanager
+    def _own_transaction(self) -> Iterator[None]:
+        try:
+            self.execute("BEGIN")
+            yield
+            self.execute("COMMIT")
+        except BaseException:
+            with suppress(duckdb.Error):  # a failed COMMIT has rolled back
+                self.connection.rollback()
+            raise
+
+    @contextmanager
+    def _setting(self, name: str, value: object) -> Iterator[None]:
+        current = f"SELECT current_setting('{name}')"
+        (before,) = self.row(current)
+        self.execute(f"SET {name} = {self.text.literal(value)}")
+        try:
+            yield
+        finally:
+            with suppress(DatabaseError):  # the caller's transaction may have been aborted
+                # Sizes are shown rounded, so the default is put back as such.
+                self.execute(f"RESET {name}")
+                if self.row(current) != (before,):
+                    self.execute(f"SET {name} = {self.text.literal(_above_rounding(before))}")
+
+    def memory(self) -> int | None:
+        (limit,) = self.row("SELECT current_setting('memory_limit')")
+        with suppress(ValueError):
+            return byte_size(limit)
+        return None
+
+    def lock(self, runs: Relation, exists: bool) -> None:
+        # A second writer of these rows is refused at once. Two first runs collide when they create.
+        if exists:
+            self.execute(f"UPDATE {self.qualified(runs)} SET format_version = format_version")
+
+    def search_path(self) -> list[str]:
+        current, others = self.row("SELECT current_schema(), current_schemas(false)")
+        return [current, *others, "main", _TEMPORARY]
+
+    def schemas(self) -> list[str]:
+        select = "SELECT schema_name FROM duckdb_schemas() WHERE database_name = current_database()"
+        return [name for (name,) in self.rows(select)]
+
+    def relations(self, schemas: Sequence[str] | None = None) -> list[Relation]:
+        schema = f"CASE WHEN temporary THEN '{_TEMPORARY}' ELSE schema_name END"
+        found = self.rows(
+            f"SELECT {schema}, table_name, false, comment FROM duckdb_tables()"
+            f" WHERE {_OWN_CATALOGS} UNION ALL"
+            f" SELECT {schema}, view_name, true, comment FROM duckdb_views()"
+            f" WHERE {_OWN_CATALOGS} AND NOT internal"
+        )
+        return [Relation(*row) for row in found if schemas is None or row[0] in schemas]
+
+    def qualified(self, relation: Relation) -> str:
+        # DuckDB finds "shop"."x" ambiguous in a file shop.duckdb that has a schema shop.
+        if relation.schema != _TEMPORARY and self.same_name(relation.schema, self._catalog):
+            return self.text.identifier(self._catalog, relation.schema, relation.name)
+        return super().qualified(relation)
+
+    @cached_property
+    def _catalog(self) -> str:
+        return str(self.row("SELECT current_database()")[0])
+
+    def views_on(self, relation: Relation) -> list[Relation]:
+        views = self.rows(
+            "SELECT schema_name, view_name, comment, sql FROM duckdb_views()"
+            f" WHERE {_OWN_CATALOGS} AND NOT internal"
+        )
+        return [
+            Relation(schema, name, True, comment)
+            for schema, name, comment, definition in views
+            if not (name == relation.name and schema == relation.schema)
+            and any(
+                self.same_name(table, relation.name)
+                and (
+                    self.same_name(qualifier or schema, relation.schema)
+                    or self._sees(qualifier, relation)
+                )
+                for qualifier, table in self.text.tables_read(definition)
+            )
+        ]
+
+    def _sees(self, qualifier: str, relation: Relation) -> bool:
+        """Whether a name with no schema, or with only the catalog, can mean the relation."""
+        return relation.schema == "main" and qualifier.lower() in ("", self._catalog.lower())
+
+    def check_can_create(self, schema: str) -> None:
+        select = "SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()"
+        if self.row(select)[0]:
+            raise DatabaseError(
+                "The database is open read-only. Open it for writing, or put the results in"
+                " another one with --db."
+            )
+
+
+def _open(path: str, access: Access) -> duckdb.DuckDBPyConnection:
+    file = Path(path)
+    if not (file.parent.is_dir() if access == "create" else file.exists()):
+        raise InputError(f"There is no database {path}. Check --db.")
+    if file.suffix.lower() in (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".gz", ".xlsx"):
+        raise InputError(f"{file.name} is a data file. Give it as the source, not as --db.")
+    try:
+        connection = duckdb.connect(path, read_only=access == "share")
+    except (duckdb.IOException, duckdb.ConnectionException) as error:
+        if access == "read":
+            return _open(path, "share")
+        raise _cannot_open(path, _first_lines(error)) from None
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def _cannot_open(path: str, reason: str) -> Exception:
+    if "lock" in reason and "block" not in reason:
+        holder = re.search(r"held in (.*?\(PID \d+\))", reason)
+        return DatabaseError(
+            f"{path} is in use by {holder[1] if holder else 'another program'}."
+            " Close it there, or wait for its run to end, and try again."
+        )
+    if "different configuration" in reason:
+        return DatabaseError(
+            f"{path} is open in this program with other settings. Pass that connection as db."
+        )
+    if "not a valid DuckDB" in reason:
+        return InputError(f"{path} is not a DuckDB database. Check --db.")
+    return DatabaseError(
+        f"Cannot open {path}: {reason} Check its permissions, or use another --db."
+    )
+
+
+def _above_rounding(setting: object) -> object:
+    """A value that is shown as `setting` again: DuckDB rounds sizes down to one decimal."""
+    return re.sub(r"(\.\d) ", r"\g<1>1 ", setting) if isinstance(setting, str) else setting
+
+
+def _first_lines(error: Exception) -> str:
+    """An error's text without the excerpt of our statement."""
+    lines = re.split(r"\n\s*\n|\nLINE \d", str(error))[0]
+    return " ".join(re.sub(r"^[A-Za-z ]+ Error: ", "", lines).split())
+
+
+def _kind(type_name: str) -> Kind:
+    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, type_name)), "other")

@@ -1,0 +1,313 @@
+"""The options of a run, defined once for the command line, Python and project files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from sqlmine import option_values as values
+from sqlmine.errors import InputError, suggestion
+from sqlmine.passwords import without_password
+
+ALGORITHMS = ("apriori", "sampling", "partition", "count-distribution", "data-distribution")
+DEFAULT_TOP = 1000
+SEGMENT_MIN_COUNT = 5
+
+
+@dataclass(frozen=True)
+class About:
+    """How an option is read and described. One without a metavar is a flag."""
+
+    group: str
+    metavar: str
+    parse: values.Parser
+    help: str
+    repeatable: bool = False
+
+
+def _option(group: str, metavar: str, parse: values.Parser, help: str, default: Any = None) -> Any:
+    return field(default=default, metadata={"about": About(group, metavar, parse, help)})
+
+
+def _flag(group: str, help: str) -> Any:
+    return _option(group, "", values.flag, help, False)
+
+
+def _columns(group: str, help: str, metavar: str = "COL,…") -> Any:
+    return _option(group, metavar, values.column_names, help, ())
+
+
+def _repeatable(group: str, metavar: str, parse: values.Parser, help: str) -> Any:
+    about = About(group, metavar, values.several(parse), f"{help} Repeatable.", repeatable=True)
+    return field(default=(), metadata={"about": about})
+
+
+_BASKETS = "Baskets"
+_THRESHOLDS = "Thresholds"
+_LESS = "Asking for less"
+_MORE = "Asking for more"
+_ALGORITHM = "Algorithm"
+_RUN = "The run"
+
+_count = values.whole(1)
+_support = values.number(
+    "above 0 and at most 1, such as 0.005 or 0.5% (for a number of baskets, use --min-count)",
+    lambda value: 0 < value <= 1,
+)
+_confidence = values.number("from 0 to 1, such as 0.5 or 50%", lambda value: 0 <= value <= 1)
+_from_zero = values.number("a number from 0 up", lambda value: value >= 0)
+_positive = values.number("a number above 0", lambda value: value > 0)
+
+
+@dataclass(frozen=True)
+class Options:
+    basket: tuple[str, ...] = _columns(_BASKETS, "The column or columns that identify a basket.")
+    item: str | None = _option(_BASKETS, "COL", values.text, "The column that names the item.")
+    items: str | None = _option(
+        _BASKETS, "COL", values.text, "An array column of a basket's items."
+    )
+    columns: tuple[str, ...] = _columns(
+        _BASKETS, "The attribute columns of a wide table, or '*'. Items read column=value."
+    )
+    bins: int = _option(
+        _BASKETS, "N", values.whole(2), "How many ranges a wide table's numbers are cut into.", 4
+    )
+    layout: str | None = _option(
+        _BASKETS, "baskets", values.choice("baskets"), "The file has one basket a line."
+    )
+    where: str | None = _option(_BASKETS, "SQL", values.text, "Reads only the rows that pass.")
+    label: str | None = _option(_BASKETS, "COL", values.text, "A readable name for each item.")
+
+    min_support: float | None = _option(
+        _THRESHOLDS, "F", _support, "The least share of baskets, such as 0.005 or 0.5%."
+    )
+    min_count: int | None = _option(_THRESHOLDS, "N", _count, "The least number of baskets.")
+    top: int | None = _option(
+        _THRESHOLDS,
+        "N",
+        _count,
+        "Takes the highest count, never below 2, that gives N itemsets of two or more items."
+        f" Without another threshold, {DEFAULT_TOP}.",
+    )
+    min_confidence: float = _option(
+        _THRESHOLDS, "F", _confidence, "The least confidence of a rule.", 0.1
+    )
+    min_lift: float | None = _option(_THRESHOLDS, "F", _from_zero, "The least lift of a rule.")
+
+    max_size: int | None = _option(_LESS, "N", _count, "The most items in an itemset.")
+    max_antecedent: int | None = _option(_LESS, "N", _count, "The most items in an antecedent.")
+    max_consequent: int | None = _option(_LESS, "N", _count, "The most items in a consequent.")
+    no_rules: bool = _flag(_LESS, "Finds itemsets only.")
+    antecedent: tuple[str, ...] = _repeatable(
+        _LESS, "ITEM", values.item, "Antecedents hold only these items."
+    )
+    consequent: tuple[str, ...] = _repeatable(
+        _LESS, "ITEM", values.item, "Consequents hold only these items."
+    )
+    exclude: tuple[str, ...] = _repeatable(_LESS, "ITEM", values.item, "Leaves this item out.")
+    keep: str | None = _option(
+        _LESS,
+        "KIND",
+        values.choice("closed", "maximal", "generators"),
+        "Publishes only the closed or maximal itemsets, or the generators. Rules are unaffected.",
+    )
+    non_redundant: bool = _flag(
+        _LESS, "Drops a rule if part of its antecedent gives at least the same confidence."
+    )
+    significant: float | None = _option(
+        _LESS, "ALPHA", values.share, "Keeps the rules that pass a corrected test of independence."
+    )
+
+    by: str | None = _option(
+        _MORE,
+        "EXPR",
+        values.text,
+        f"Mines each segment on its own. --min-count then defaults to {SEGMENT_MIN_COUNT}.",
+    )
+    hierarchy: Any = _option(
+        _MORE,
+        "SOURCE",
+        values.unparsed,
+        "Mines across levels. SOURCE has the item, then its ancestors, a column each.",
+    )
+    weight: str | None = _option(_MORE, "COL", values.text, "How many times a basket counts.")
+    value: str | None = _option(
+        _MORE, "EXPR", values.text, "A line's amount, to be summed over each itemset."
+    )
+    time: str | None = _option(
+        _MORE, "COL", values.text, "Temporal rules: the column that says when an event happened."
+    )
+    within: float | None = _option(
+        _MORE, "INTERVAL", values.seconds, 'How soon the consequent follows, such as "30 minutes".'
+    )
+    near: tuple[str, ...] = _columns(_MORE, "Spatial rules: the two coordinate columns.", "X,Y")
+    radius: float | None = _option(
+        _MORE, "R", _positive, "A basket is what lies within R of a point."
+    )
+    lon_lat: bool = _flag(_MORE, "--near gives longitude and latitude, and --radius is in metres.")
+    control_for: tuple[str, ...] = _columns(
+        _MORE, "Adds each rule's odds ratio, adjusted for these columns."
+    )
+
+    algorithm: str = _option(
+        _ALGORITHM,
+        "NAME",
+        values.choice(*ALGORITHMS),
+        f"One of {', '.join(ALGORITHMS)}. All give the same tables.",
+        "apriori",
+    )
+    sample: float | None = _option(_ALGORITHM, "F", values.share, "The share of baskets to draw.")
+    sample_support: float | None = _option(
+        _ALGORITHM, "F", values.share, "The lowered support at which the sample is mined."
+    )
+    seed: int = _option(_ALGORITHM, "N", values.whole(0), "Decides which baskets are drawn.", 0)
+    partitions: int | None = _option(_ALGORITHM, "N", _count, "The number of partitions.")
+    partition_by: str | None = _option(
+        _ALGORITHM, "EXPR", values.text, "Partitions by this, not by a hash of the basket."
+    )
+    site: tuple[Any, ...] = _repeatable(
+        _ALGORITHM, "DB", values.unparsed, "A database that holds part of the baskets."
+    )
+    work_in: Any = _option(
+        _ALGORITHM,
+        "DB",
+        values.unparsed,
+        "Streams the baskets to this database, such as :memory:, and mines there.",
+    )
+
+    name: str | None = _option(
+        _RUN,
+        "[SCHEMA.]NAME",
+        values.text,
+        "The prefix of the result tables. Default: the table's or file's name.",
+    )
+    incremental: bool = _flag(_RUN, "Keeps the state that makes refresh fast.")
+    max_itemsets: int = _option(_RUN, "N", _count, "Refuses to find more itemsets.", 10_000_000)
+    max_rules: int = _option(_RUN, "N", _count, "Refuses to make more rules.", 50_000_000)
+    memory_limit: int | None = _option(
+        _RUN, "SIZE", values.byte_size, "The engine's memory for this run, such as 4GB."
+    )
+    threads: int | None = _option(_RUN, "N", _count, "The engine's threads for this run.")
+    show_sql: bool = _flag(_RUN, "Prints each statement as it runs.")
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> "Options":
+        """Checked options from what a user gave. None stands for an option that was not given."""
+        parsed = {}
+        for name, value in given.items():
+            if name not in ABOUT:
+                raise InputError(f'There is no option "{name}". {suggestion(name, ABOUT)}')
+            if value is not None:
+                parsed[name] = parse_value(name, ABOUT[name].parse, value)
+        options = cls(**parsed)
+        options._check_combination()
+        return options
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        current = {option: getattr(self, option.name) for option in fields(self)}
+        return {
+            option.name: value
+            for option, value in current.items()
+            if not (isinstance(value, type(option.default)) and value == option.default)
+        }
+
+    def stored(self) -> dict[str, Any]:
+        """The options as JSON values for the record of a run, without passwords or frames."""
+        return {
+            name: _storable(value, name in _DATABASES)
+            for name, value in self.given().items()
+            if name != "show_sql"
+        }
+
+    @property
+    def top_itemsets(self) -> int | None:
+        has_threshold = self.min_support is not None or self.min_count is not None
+        return self.top or (None if has_threshold else DEFAULT_TOP)
+
+    @property
+    def least_count(self) -> int:
+        """The count below which nothing is frequent, whatever the support."""
+        floor = self.min_count or (SEGMENT_MIN_COUNT if self.by else 1)
+        return max(floor, 2 if self.top_itemsets else 1)
+
+    @property
+    def size_limit(self) -> int | None:
+        limits = [self.max_size] if self.max_size else []
+        if self.max_antecedent and self.max_consequent:
+            limits.append(self.max_antecedent + self.max_consequent)
+        return min(limits, default=None)
+
+    def _check_combination(self) -> None:
+        given = self.given()
+        for name, needed in _NEEDS:
+            if name in given and needed not in given:
+                raise InputError(f"{flag_name(name)} needs {flag_name(needed)}.")
+        for name, others in _EXCLUDES.items():
+            for other in others:
+                if name in given and other in given:
+                    raise InputError(
+                        f"{flag_name(name)} cannot be combined with {flag_name(other)}."
+                    )
+        for name, algorithms in _SETTINGS_OF.items():
+            if name in given and self.algorithm not in algorithms:
+                raise InputError(f"{flag_name(name)} needs --algorithm {' or '.join(algorithms)}.")
+        if self.algorithm in _SETTINGS_OF["site"] and not self.site:
+            raise InputError(f"--algorithm {self.algorithm} needs a --site for each database.")
+        if self.near and len(self.near) != 2:
+            raise InputError("--near takes two columns, such as x,y.")
+        if wanted := set(self.exclude) & {*self.antecedent, *self.consequent}:
+            raise InputError(
+                f'--exclude lists "{min(wanted)}", which a side of the rules asks for.'
+            )
+
+
+ABOUT: dict[str, About] = {option.name: option.metadata["about"] for option in fields(Options)}
+
+_DATABASES = ("site", "work_in")
+_SETTINGS_OF = {
+    "sample": ("sampling",),
+    "sample_support": ("sampling",),
+    "seed": ("sampling",),
+    "partitions": ("partition",),
+    "partition_by": ("partition",),
+    "site": ("count-distribution", "data-distribution"),
+}
+_NEEDS = [
+    ("time", "within"),
+    ("time", "basket"),
+    ("within", "time"),
+    ("near", "radius"),
+    ("radius", "near"),
+    ("lon_lat", "near"),
+    ("bins", "columns"),
+]
+_EXCLUDES = {
+    "no_rules": ("min_lift", "non_redundant", "significant", "control_for", "max_antecedent"),
+    "item": ("items", "columns", "layout"),
+    "items": ("columns", "layout"),
+    "columns": ("layout",),
+    "label": ("items", "columns", "layout"),
+    "value": ("items", "columns", "layout"),
+    "layout": ("basket",),
+    "time": ("items", "columns", "layout", "near", "hierarchy", "value", "weight", "keep"),
+    "near": ("basket", "items", "columns", "layout", "value"),
+}
+
+
+def flag_name(name: str) -> str:
+    return "--" + name.rstrip("_").replace("_", "-")
+
+
+def parse_value(name: str, parse: values.Parser, value: Any) -> Any:
+    try:
+        return parse(value)
+    except ValueError as expected:
+        raise InputError(f"{flag_name(name)} must be {expected}, not {value!r}.") from None
+
+
+def _storable(value: Any, is_database: bool) -> Any:
+    if isinstance(value, tuple):
+        return [_storable(each, is_database) for each in value]
+    if isinstance(value, str):
+        return without_password(value) if is_database else value
+    return value if isinstance(value, int | float) else {"object": type(value).__name__}

@@ -1,0 +1,137 @@
+"""What a result's tables are called, and how sqlmine knows that they are its own."""
+
+import re
+from dataclasses import dataclass
+
+from sqlmine.engines import Engine, Relation
+from sqlmine.errors import InputError, suggestion
+
+FORMAT_VERSION = 1
+SUFFIXES = ("itemsets", "rules", "runs", "levels", "measures", "rule_items")
+_LONGEST_SUFFIX = 16
+
+# A renamed table keeps its comment, so the mark holds the name that it was made under.
+_MARK = re.compile(r'sqlmine: (?P<suffix>\w+) of "(?P<name>.*)"( \w+)?', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class ResultName:
+    schema: str
+    name: str
+
+    @classmethod
+    def parse(cls, engine: Engine, written: str) -> "ResultName":
+        *schema, name = engine.text.name_parts(written)
+        if len(schema) > 1:
+            raise InputError(f'"{written}" is no name for a result. Use NAME or SCHEMA.NAME.')
+        if not schema:
+            return cls(engine.search_path()[0], name)
+        schemas = engine.schemas()
+        for known in schemas:
+            if engine.same_name(known, schema[0]):
+                return cls(known, name)
+        raise InputError(f'There is no schema "{schema[0]}". {suggestion(schema[0], schemas)}')
+
+    def relation(self, suffix: str, *, is_view: bool = False, version: str = "") -> Relation:
+        """One of the result's relations, with the comment that marks it as sqlmine's."""
+        mark = f'sqlmine: {suffix} of "{self.name}" {version}'.strip()
+        return Relation(self.schema, f"{self.name}_{suffix}", is_view, mark)
+
+    def table(self, engine: Engine, suffix: str) -> str:
+        return engine.qualified(self.relation(suffix))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What a schema holds under a result's prefix, by suffix."""
+
+    name: ResultName
+    own: dict[str, Relation]
+    foreign: dict[str, Relation]
+
+    @classmethod
+    def read(cls, engine: Engine, name: ResultName) -> "Stored":
+        own, foreign = {}, {}
+        prefix = f"{name.name}_"
+        for relation in engine.relations([name.schema]):
+            if engine.same_name(relation.name[: len(prefix)], prefix):
+                suffix = relation.name[len(prefix) :]
+                owner = owner_of(engine, relation)
+                if owner is not None and engine.same_name(owner, name.name):
+                    own[suffix] = relation
+                else:
+                    foreign[suffix] = relation
+        return cls(name, own, foreign)
+
+    def check_free(self, engine: Engine, suffixes: tuple[str, ...]) -> None:
+        for suffix, relation in self.foreign.items():
+            if any(engine.same_name(suffix, wanted) for wanted in suffixes):
+                raise InputError(
+                    f'"{relation.name}" exists, and is no part of a result that sqlmine made.'
+                    " It is left as it is: choose another --name."
+                )
+
+    def check_format(self, engine: Engine) -> None:
+        (version,) = engine.row(engine.sql.newest_format(self.name.table(engine, "runs")))
+        if version and version > FORMAT_VERSION:
+            raise InputError(
+                f'"{self.name.name}" was written in format {version}, by a newer sqlmine than this'
+                f" one, which reads up to {FORMAT_VERSION}. Upgrade sqlmine."
+            )
+
+
+def owner_of(engine: Engine, relation: Relation) -> str | None:
+    """The name of the result that a relation belongs to."""
+    mark = _MARK.fullmatch(relation.comment or "")
+    if mark and engine.same_name(relation.name, f"{mark['name']}_{mark['suffix']}"):
+        return mark["name"]
+    return None
+
+
+def claim(engine: Engine, name: ResultName) -> Stored:
+    """Checks that a run may write under a name, and keeps other runs off it."""
+    most = engine.max_name_bytes - _LONGEST_SUFFIX
+    if len(name.name.encode()) > most:
+        raise InputError(
+            f'The name "{name.name}" leaves no room for the endings of its tables.'
+            f" Give a --name of at most {most} bytes."
+        )
+    stored = Stored.read(engine, name)
+    stored.check_free(engine, SUFFIXES)
+    if "runs" in stored.own:
+        stored.check_format(engine)
+    engine.lock(name.relation("runs"), "runs" in stored.own)
+    return stored
+
+
+def all_results(engine: Engine) -> list[ResultName]:
+    found = [
+        ResultName(relation.schema, owner)
+        for relation in engine.relations()
+        if relation.name.endswith("_runs") and (owner := owner_of(engine, relation))
+    ]
+    return sorted(found, key=lambda name: (name.schema, name.name))
+
+
+def find_result(engine: Engine, written: str | ResultName) -> Stored:
+    """A stored result that this version can read."""
+    name = ResultName.parse(engine, written) if isinstance(written, str) else written
+    stored = Stored.read(engine, name)
+    if "runs" not in stored.own:
+        # A name taken from a table called "Orders" keeps its capital.
+        stored = Stored.read(engine, ResultName(name.schema, str(written)))
+    if "runs" not in stored.own:
+        known = [shown_name(engine, other) for other in all_results(engine)]
+        hint = suggestion(name.name, known) if known else "Check --db, or make one with mine."
+        raise InputError(f'There is no result "{name.name}". {hint}')
+    stored.check_format(engine)
+    return stored
+
+
+def shown_name(engine: Engine, name: ResultName) -> str:
+    """A name as a user would type it."""
+    parts = [name.name] if name.schema == engine.search_path()[0] else [name.schema, name.name]
+    return ".".join(
+        part if engine.text.name_parts(part) == [part] else '"' + part.replace('"', '""') + '"'
+        for part in parts
+    )

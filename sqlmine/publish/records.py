@@ -1,0 +1,63 @@
+"""The record of a run, in NAME_runs."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlmine.engines import Engine, Output
+from sqlmine.errors import InputError
+from sqlmine.publish.names import FORMAT_VERSION, ResultName, Stored
+from sqlmine.run import Run
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    run_id: str
+    started_at: datetime
+    seconds: float
+    options: dict[str, Any]
+    baskets: int
+    min_count: int  # the lowest of any segment
+    itemsets: int
+    rules: int
+    source_scans: int
+    format_version: int
+    source: str | None
+    details: dict[str, Any]
+
+
+def record_run(run: Run, stored: Stored, source: str | None, **counts: int) -> RunRecord:
+    """Adds the run to NAME_runs. `counts` are the record's five counts."""
+    engine = run.engine
+    record = RunRecord(
+        run_id=engine.run_id,
+        started_at=run.started_at,
+        seconds=round(run.seconds, 3),
+        options=run.options.stored(),
+        format_version=FORMAT_VERSION,
+        source=source,
+        details=run.details,
+        **counts,
+    )
+    values = asdict(record) | {
+        "started_at": record.started_at.isoformat(),
+        "options": json.dumps(record.options, ensure_ascii=False),
+        "details": json.dumps(record.details, ensure_ascii=False),
+    }
+    select = engine.sql.run_record({key: engine.text.literal(each) for key, each in values.items()})
+    output = Output(stored.name.relation("runs"), select, append=True)
+    if "runs" in stored.own:
+        engine.refill(output)
+    else:
+        engine.create(output)
+    return record
+
+
+def last_run(engine: Engine, name: ResultName) -> RunRecord:
+    for row in engine.rows(engine.sql.last_run(name.table(engine, "runs"))):
+        values = dict(zip(RunRecord.__annotations__, row, strict=False))
+        return RunRecord(
+            **values | {key: json.loads(values[key]) for key in ("options", "details")}
+        )
+    raise InputError(f'"{name.name}_runs" has been emptied. Mine "{name.name}" again.')

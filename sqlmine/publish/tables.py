@@ -1,0 +1,92 @@
+"""Writes and drops a result's tables and views without harm to what users built on them."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+
+from sqlmine.engines import Column, Engine, Output, Relation
+from sqlmine.errors import InputError
+from sqlmine.publish.names import Stored, owner_of
+
+# What describes one run, and goes when the next has no such table.
+_PER_RUN = ("labels", "changes", "state")
+
+
+def write_tables(engine: Engine, stored: Stored, tables: dict[str, str]) -> dict[str, int]:
+    """Publishes the SELECTs under their suffixes, and the views. Returns the rows of each table."""
+    name = stored.name
+    stored.check_free(engine, tuple(tables))
+    columns = {suffix: engine.columns(select) for suffix, select in tables.items()}
+    rule_columns = [column.name for column in columns["rules"]]
+
+    def views(table: Callable[[str], str]) -> dict[str, str]:
+        labels = table("labels") if "labels" in tables else None
+        return {
+            "measures": engine.sql.measures_view(table("rules"), rule_columns, labels),
+            "rule_items": engine.sql.rule_items_view(table("rules"), labels),
+        }
+
+    outputs = {suffix: Output(name.relation(suffix), select) for suffix, select in tables.items()}
+    for suffix, select in views(lambda suffix: name.table(engine, suffix)).items():
+        version = hashlib.sha256(select.encode()).hexdigest()[:8]
+        outputs[suffix] = Output(name.relation(suffix, is_view=True, version=version), select)
+
+    earlier = {suffix: stored.own[suffix] for suffix in outputs if suffix in stored.own}
+    reshaped = [
+        suffix
+        for suffix in tables
+        if suffix in earlier and _columns(engine, earlier[suffix]) != columns[suffix]
+    ]
+    for suffix, select in views(lambda suffix: f"(SELECT * FROM ({tables[suffix]}) AS t)").items():
+        if suffix not in earlier:
+            continue
+        if {"rules", "labels"}.intersection(reshaped):
+            reshaped.insert(0, suffix)
+        elif earlier[suffix].comment == outputs[suffix].relation.comment:
+            del outputs[suffix]
+        elif not _extends(engine.columns(select), _columns(engine, earlier[suffix])):
+            reshaped.insert(0, suffix)
+    obsolete = [
+        relation
+        for suffix, relation in stored.own.items()
+        if suffix.startswith(_PER_RUN) and suffix not in tables
+    ]
+    _check_no_views_on(engine, [*(earlier[suffix] for suffix in reshaped), *obsolete], "This run")
+
+    grants = [grant for suffix in reshaped for grant in engine.grants(earlier[suffix])]
+    for suffix in reshaped:
+        engine.drop(earlier.pop(suffix))
+    rows = {
+        suffix: engine.refill(output) if suffix in earlier else engine.create(output)
+        for suffix, output in outputs.items()
+    }
+    for grant in grants:
+        engine.execute(grant)
+    for relation in obsolete:
+        engine.drop(relation)
+    return rows
+
+
+def drop_result(engine: Engine, stored: Stored) -> None:
+    relations = sorted(stored.own.values(), key=lambda relation: not relation.is_view)
+    _check_no_views_on(engine, relations, "Dropping it")
+    engine.lock(stored.name.relation("runs"), exists=False)
+    for relation in relations:
+        engine.drop(relation)
+
+
+def _columns(engine: Engine, relation: Relation) -> list[Column]:
+    return engine.columns(engine.sql.all_rows(engine.qualified(relation)))
+
+
+def _extends(new: list[Column], old: list[Column]) -> bool:
+    return new[: len(old)] == old
+
+
+def _check_no_views_on(engine: Engine, relations: Iterable[Relation], action: str) -> None:
+    for relation in relations:
+        for view in engine.views_on(relation):
+            if owner_of(engine, view) is None:
+                raise InputError(
+                    f'{action} would break the view "{view.name}", which needs "{relation.name}"'
+                    " with the columns it has now. Drop that view first, or use another --name."
+                )

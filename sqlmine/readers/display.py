@@ -1,0 +1,111 @@
+"""Rows as people read them, in a terminal or a notebook."""
+
+import io
+import re
+from dataclasses import dataclass
+from html import escape
+from numbers import Number
+from typing import TYPE_CHECKING, Any
+
+from sqlmine.engines import Engine
+from sqlmine.publish import Stored
+
+if TYPE_CHECKING:
+    import rich.table
+
+# These can be worked out from the rest, and would crowd a terminal. Exports have them.
+_HIDDEN = ("antecedent_count", "consequent_count", "leverage", "conviction")
+_TITLES = {"rule_id": "id", "basket_count": "baskets"}
+_SHARES = ("support", "confidence")
+_ITEM_COLUMNS = ("items", "antecedent", "consequent", "item")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Preview:
+    titles: list[str]
+    cells: list[list[str]]
+    is_numeric: list[bool]
+    has_more: bool = False
+
+    @classmethod
+    def read(cls, engine: Engine, stored: Stored, select: str, limit: int | None) -> "Preview":
+        if limit is not None:
+            select = engine.sql.first_rows(select, limit + 1)
+        columns: dict[str, list[Any]] = engine.stream(select).read_all().to_pydict()
+        if "labels" in stored.own:
+            stored_labels = engine.stream(engine.sql.all_rows(stored.name.table(engine, "labels")))
+            labels = dict(zip(*stored_labels.read_all().to_pydict().values(), strict=True))
+            for name in set(_ITEM_COLUMNS) & set(columns):
+                columns[name] = [_labelled(value, labels) for value in columns[name]]
+        return cls.of({k: v for k, v in columns.items() if k not in _HIDDEN}, limit)
+
+    @classmethod
+    def of(cls, columns: dict[str, list[Any]], limit: int | None = None) -> "Preview":
+        rows = list(zip(*columns.values(), strict=True))
+        return cls(
+            [_TITLES.get(name, name) for name in columns],
+            [list(map(_cell, columns, row)) for row in rows[:limit]],
+            [any(isinstance(value, Number) for value in values) for values in columns.values()],
+            limit is not None and len(rows) > limit,
+        )
+
+    def table(self) -> "rich.table.Table":
+        from rich import box
+        from rich.table import Table
+        from rich.text import Text
+
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for title, is_numeric in zip(self.titles, self.is_numeric, strict=True):
+            justify: Any = "right" if is_numeric else "left"
+            table.add_column(Text(title), justify=justify, no_wrap=is_numeric, overflow="fold")
+        for row in self.cells:
+            table.add_row(*map(Text, row))
+        if self.has_more:
+            table.add_row("…")
+        return table
+
+    def text(self) -> str:
+        from rich.console import Console
+
+        output = io.StringIO()
+        Console(file=output, width=120, force_jupyter=False).print(self.table())
+        return output.getvalue().rstrip()
+
+    def html(self) -> str:
+        def row(tag: str, cells: list[str]) -> str:
+            aligned = zip(cells, self.is_numeric, strict=False)
+            return "<tr>{}</tr>".format(
+                "".join(
+                    f'<{tag} style="text-align:{"right" if is_numeric else "left"}">'
+                    f"{escape(cell)}</{tag}>"
+                    for cell, is_numeric in aligned
+                )
+            )
+
+        body = "".join(row("td", cells) for cells in self.cells + [["…"]] * self.has_more)
+        # The class keeps a notebook from reading the text between two dollar signs as mathematics.
+        return (
+            f'<table class="tex2jax_ignore mathjax_ignore"><thead>{row("th", self.titles)}</thead>'
+            f"<tbody>{body}</tbody></table>"
+        )
+
+
+def _labelled(value: Any, labels: dict[Any, str]) -> Any:
+    if isinstance(value, list):
+        return [labels.get(item, item) for item in value]
+    return labels.get(value, value)
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float) and column not in _ITEM_COLUMNS:
+        if column in _SHARES:
+            return f"{value * 100:.3g}%"
+        return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
+    if isinstance(value, int) and column.endswith(("count", "baskets", "itemsets", "rules")):
+        return f"{value:,}"
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    # An item must not be able to move the cursor or recolour the terminal.
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

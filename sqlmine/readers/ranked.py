@@ -1,0 +1,73 @@
+"""Rules and itemsets, filtered and in order."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from sqlmine import option_values as values
+from sqlmine.engines import Engine
+from sqlmine.errors import InputError, suggestion
+from sqlmine.options import parse_value
+from sqlmine.publish import Stored
+from sqlmine.readers.rows import Rows
+
+if TYPE_CHECKING:
+    from sqlmine.result import Result
+
+_ASCENDING = ("rule_id", "rule", "segment", "items", "antecedent", "consequent")
+
+
+class Ranked(Rows):
+    """All rows, strongest first. Call it to choose some: `result.rules(with_="milk", limit=5)`."""
+
+    def __init__(
+        self,
+        result: Result,
+        suffix: str,
+        with_: tuple[str, ...] = (),
+        sort: str | None = None,
+        limit: int | None = None,
+    ) -> None:
+        super().__init__(result, self._ranked)
+        self._suffix = suffix
+        self._with = with_
+        self._sort = sort
+        self._limit = limit
+
+    def __call__(
+        self, with_: Any = (), sort: str | None = None, limit: int | None = None
+    ) -> Ranked:
+        """Those that hold all of the items or labels `with_`, by the column or measure `sort`."""
+        return Ranked(
+            self._result,
+            self._suffix,
+            parse_value("with", values.several(values.item), () if with_ is None else with_),
+            sort,
+            None if limit is None else parse_value("limit", values.whole(0), limit),
+        )
+
+    def _ranked(self, engine: Engine, stored: Stored) -> str:
+        sql, name = engine.sql, stored.name
+        table = name.table(engine, self._suffix)
+        columns = known = _column_names(engine, table)
+        of_rules = self._suffix != "itemsets"
+        if self._sort is None:
+            order = sql.strongest_first() if of_rules else sql.commonest_first()
+        else:
+            if self._sort not in columns and of_rules:
+                table = name.table(engine, "measures")
+                known = _column_names(engine, table)
+            if self._sort not in known:
+                raise InputError(f'Cannot sort by "{self._sort}". {suggestion(self._sort, known)}')
+            if self._sort not in columns:
+                columns = [*columns, self._sort]
+            direction = "" if self._sort in _ASCENDING else " DESC NULLS LAST"
+            order = f"{self._sort}{direction}, {'rule_id' if of_rules else 'items'}"
+        labels = name.table(engine, "labels") if "labels" in stored.own else None
+        wanted = [engine.text.literal(item) for item in self._with]
+        sides = ["antecedent", "consequent"] if of_rules else ["items"]
+        return sql.ranked_rows(table, columns, order, self._limit, sides, wanted, labels)
+
+
+def _column_names(engine: Engine, table: str) -> list[str]:
+    return [column.name for column in engine.columns(engine.sql.all_rows(table))]

@@ -1,0 +1,31 @@
+"""Cuts itemsets into antecedent and consequent, growing the consequents level by level."""
+
+from math import ceil
+
+from sqlmine.option_values import exact
+from sqlmine.run import Run
+from sqlmine.search import Found, limits
+
+# Between batches, the rules so far are checked against the limit.
+_SPLITS_PER_BATCH = 4_000_000
+
+
+def confident_splits(run: Run, found: Found) -> str:
+    """A SELECT of the splits that reach the confidence and have an allowed consequent."""
+    engine, sql, options = run.engine, run.engine.sql, run.options
+    confidence = exact(options.min_confidence)
+    itemsets = f"({sql.no_rows(found.itemsets)})" if options.no_rules else found.itemsets.name
+    followers = sql.follower_codes(found.coding.items) if found.coding.anchored else None
+    first = sql.first_splits(itemsets, confidence, followers)
+    levels = [engine.scratch("splits_1", first)]
+    while True:
+        made = sum(level.rows for level in levels)
+        limits.check_rules(options, made)
+        if levels[-1].rows < 2 or len(levels) == options.max_consequent:
+            return sql.all_splits(levels)
+        batches = ceil(levels[-1].rows / _SPLITS_PER_BATCH)
+        selects = (
+            sql.next_splits(levels[-1], itemsets, confidence, batch, batches)
+            for batch in range(batches)
+        )
+        levels.append(engine.scratch("splits", selects, options.max_rules - made))

@@ -1,0 +1,6 @@
+"""The fourth stage: the level loop, and the two parts that every algorithm is made from."""
+
+from sqlmine.search.counting import BasketCounter, Counter, count_itemsets
+from sqlmine.search.levels import Found, search
+
+__all__ = ["BasketCounter", "Counter", "Found", "count_itemsets", "search"]

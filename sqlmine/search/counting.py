@@ -1,0 +1,110 @@
+"""Counts candidates in encoded baskets."""
+
+from math import ceil
+from typing import Protocol
+
+from sqlmine.encode import Baskets, Coding
+from sqlmine.engines import Table
+from sqlmine.run import Run
+from sqlmine.search import limits
+from sqlmine.search.bitmaps import pair_bitmaps
+
+# Each batch of pairs reads all baskets, so more than this many cost more than they save.
+_MOST_PAIR_BATCHES = 16
+# Baskets from this length up are set aside if a few of them hold most of the pairs.
+LONG_BASKET = 500
+
+
+class Counter(Protocol):
+    """Gives SELECTs, for the run's engine, that count in some baskets."""
+
+    def items(self) -> str:
+        """(code, basket_count)"""
+
+    def pairs(self, floor: int) -> list[str]:
+        """(first_code, last_code, basket_count), in batches. Those below `floor` may be missing."""
+
+    def candidates(self, candidates: Table, size: int) -> str:
+        """(candidate_id, basket_count). It is called for the levels in turn, from size 3."""
+
+
+class BasketCounter:
+    def __init__(self, run: Run, baskets: Baskets, coding: Coding) -> None:
+        self._run = run
+        self._sql = run.engine.sql
+        self._baskets = baskets
+        self._coding = coding
+        self._bitmaps: Table | None = None
+
+    def items(self) -> str:
+        return self._sql.count_items(self._baskets)
+
+    def pairs(self, floor: int) -> list[str]:
+        baskets, coding = self._baskets, self._coding
+        if coding.anchored:
+            anchors = self._sql.anchor_codes(coding.items)
+            return [self._sql.count_pairs(baskets, floor, anchors=anchors)]
+
+        longest = _longest_to_pair(baskets, floor)
+        paired = [each for each in baskets.lengths if not longest or each.length <= longest]
+        limits.check_pair_work(self._run, paired)
+        # A frequent pair reaches this lower count even if all the long baskets hold it.
+        floor -= sum(each.weight for each in baskets.lengths[len(paired) :])
+        batches = self._pair_batches(sum(each.pairs for each in paired))
+        selects = [
+            self._sql.count_pairs(baskets, floor, batch, batches, longest=longest)
+            for batch in range(batches)
+        ]
+        if longest:
+            return [self._sql.add_long_baskets(select, baskets, longest) for select in selects]
+        return selects
+
+    def candidates(self, candidates: Table, size: int) -> str:
+        # Every later candidate is made of the pairs that the first ones need.
+        if self._bitmaps is None:
+            self._bitmaps = pair_bitmaps(self._run, self._baskets, candidates.name)
+        return self._sql.count_candidates(candidates, size, self._bitmaps, self._baskets.weighted)
+
+    def _pair_batches(self, pairs: int) -> int:
+        per_batch = self._run.engine.pairs_per_batch
+        if not per_batch:
+            return 1
+        segments = max(self._coding.segments.table.rows, 1)
+        possible = self._coding.items.rows**2 // (2 * segments)
+        return max(1, min(ceil(min(pairs, 4 * possible) / per_batch), _MOST_PAIR_BATCHES))
+
+
+def _longest_to_pair(baskets: Baskets, floor: int) -> int | None:
+    """The length above which baskets are looked up for likely pairs, not joined to themselves."""
+    longest, weight, saved = None, 0, 0
+    for each in reversed(baskets.lengths):
+        weight += each.weight
+        if each.length < LONG_BASKET or 2 * weight > floor:
+            break
+        longest, saved = each.length - 1, saved + each.pairs
+    return longest if 2 * saved > sum(each.pairs for each in baskets.lengths) else None
+
+
+def count_itemsets(run: Run, baskets: Baskets, itemsets: str) -> Table:
+    """Counts itemsets of any sizes in one pass over the baskets' pairs.
+
+    `itemsets` is a table or subquery with `codes`, ascending. The result has a row per distinct
+    itemset, even one that never occurs: rowid, codes, size, basket_count.
+    """
+    engine, sql = run.engine, run.engine.sql
+    candidates = engine.scratch("given", sql.given_candidates(itemsets))
+    sizes = [size for (size,) in engine.rows(sql.given_sizes(candidates))] or [1]
+    bitmaps = [pair_bitmaps(run, baskets, candidates.name)] if sizes[-1] > 1 else []
+
+    def count(size: int) -> str:
+        given = sql.given_of_size(candidates, size)
+        if size == 1:
+            return sql.count_given_items(given, baskets)
+        if size == 2:
+            return sql.count_candidate_pairs(given, *bitmaps, baskets.weighted)
+        return sql.count_candidates(given, size, *bitmaps, baskets.weighted)
+
+    counts = engine.scratch("counts", map(count, sizes))
+    counted = engine.scratch("counted", sql.given_counts(candidates, counts))
+    engine.discard(counts, candidates, *bitmaps)
+    return counted

@@ -1,0 +1,67 @@
+"""The first stage: whatever a user names as a source becomes something to SELECT from."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from sqlmine.engines import Engine, Relation
+from sqlmine.errors import InputError, suggestion
+from sqlmine.options import Options
+from sqlmine.source import files, frames
+from sqlmine.source.relation import Source
+
+__all__ = ["Source", "needs_database", "open_source"]
+
+_STATEMENT = re.compile(
+    r"\s*(\(|--|/\*|(select|with|from|values|insert|update|delete|drop|create|alter|truncate)[\s*(])",
+    re.IGNORECASE,
+)
+
+
+def needs_database(source: Any) -> bool:
+    """Whether a source can only be a table or view, which a new database would not have."""
+    return isinstance(source, str) and not (_STATEMENT.match(source) or files.is_file_name(source))
+
+
+def open_source(engine: Engine, source: Any, options: Options) -> Source:
+    """A table, view, query, file or data frame, as a relation in the engine."""
+    if isinstance(source, os.PathLike):
+        return files.open_file(engine, Path(source), options)
+    if not isinstance(source, str):
+        return frames.open_frame(engine, source, options)
+
+    parts = engine.text.name_parts(source)
+    nearby = _relations_near(engine, parts)
+    if relation := _closest(nearby, source, parts):
+        sql = engine.qualified(relation)
+        name = relation.name
+        return Source.describe(engine, sql, name, name, source, is_table=not relation.is_view)
+    if _STATEMENT.match(source) and not os.path.isfile(source):  # noqa: PTH113
+        sql = engine.text.query(source, "The source")
+        return Source.describe(engine, sql, "the query", "query", source)
+    if files.is_file_name(source):
+        return files.open_file(engine, Path(source), options)
+    if len(parts) > 1 and not nearby:  # perhaps in another catalog
+        return Source.describe(engine, engine.text.identifier(*parts), source, parts[-1], source)
+    names = [relation.name for relation in nearby]
+    hint = suggestion(parts[-1], names) if names else "The database has no tables: check --db."
+    raise InputError(f'No table, view or file "{source}". {hint}')
+
+
+def _relations_near(engine: Engine, parts: list[str]) -> list[Relation]:
+    """What a name of these parts could mean, in the order in which the engine looks."""
+    schemas = engine.search_path()
+    if len(parts) > 1:
+        qualifier = ".".join(parts[:-1]).lower()
+        schemas = [name for name in engine.schemas() if name.lower() == qualifier]
+    found = engine.relations(schemas) if schemas else []
+    return sorted(found, key=lambda relation: schemas.index(relation.schema))
+
+
+def _closest(relations: list[Relation], source: str, parts: list[str]) -> Relation | None:
+    for name in (parts[-1], source):
+        if exact := [relation for relation in relations if relation.name == name]:
+            return exact[0]
+    loose = [relation for relation in relations if relation.name.lower() == parts[-1].lower()]
+    return loose[0] if loose else None

@@ -1,0 +1,76 @@
+"""Identifiers, literals and the checks on SQL that users write."""
+
+import re
+from dataclasses import dataclass
+
+import sqlglot
+from sqlglot import TokenType, exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError, SqlglotError
+
+from sqlmine.errors import InputError
+
+_WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Lock, exp.NextValueFor)
+_WRITING_FUNCTIONS = re.compile(
+    r"nextval|setval|set_config|query|checkpoint|force_checkpoint|lo_\w+|dblink\w*"
+    r"|pg_(terminate|cancel|advisory|try_advisory|reload|drop|create)_\w+"
+)
+_NAME_PART = r'"(?:[^"]|"")+"|[^.]+'
+
+
+@dataclass(frozen=True)
+class SqlText:
+    dialect: Dialect
+
+    def identifier(self, *parts: str) -> str:
+        """A quoted name, qualified if it has several parts."""
+        return ".".join(exp.to_identifier(part, quoted=True).sql(self.dialect) for part in parts)
+
+    def literal(self, value: object) -> str:
+        return exp.convert(value).sql(self.dialect)
+
+    def name_parts(self, name: str) -> list[str]:
+        """Splits `schema.table`. Plain words get the case that the engine would give them."""
+        if not re.fullmatch(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART}))*", name):
+            return [name]
+        return [self._name_part(part) for part in re.findall(_NAME_PART, name)]
+
+    def _name_part(self, part: str) -> str:
+        if len(part) > 2 and part[0] == part[-1] == '"':
+            return part[1:-1].replace('""', '"')
+        folds = self.dialect.case_sensitive("A") and part.isascii() and part.isidentifier()
+        return part.lower() if folds else part
+
+    def query(self, sql: str, what: str) -> str:
+        """A user's SELECT, checked to only read, in parentheses."""
+        tree, sql = self._parse(sql, what, None)
+        if not isinstance(tree, exp.Query | exp.Values):
+            raise InputError(f"{what} must be a SELECT: sqlmine only reads its source.")
+        return f"(\n{sql}\n)"
+
+    def expression(self, sql: str, what: str) -> str:
+        """A user's condition or value, checked to only read, in parentheses."""
+        _, sql = self._parse(sql, what, exp.Condition)
+        return f"(\n{sql}\n)" if "--" in sql else f"({sql})"
+
+    def _parse(self, sql: str, what: str, into: type[exp.Expr] | None) -> tuple[exp.Expr, str]:
+        try:
+            tokens = self.dialect.tokenize(sql)
+            while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+                sql = sql[: tokens.pop().start]
+            if not tokens or any(token.token_type == TokenType.SEMICOLON for token in tokens):
+                raise InputError(f"{what} must be one piece of SQL, without a semicolon.")
+            tree = sqlglot.parse_one(sql, read=self.dialect, into=into)
+        except SqlglotError as error:
+            near = error.errors[0].get("highlight") if isinstance(error, ParseError) else None
+            hint = f' near "{near}"' if near else ""
+            raise InputError(f"{what} is not valid SQL{hint}. Check its syntax.") from None
+        calls = (call.name.lower() for call in tree.find_all(exp.Anonymous))
+        if tree.find(*_WRITES) or any(map(_WRITING_FUNCTIONS.fullmatch, calls)):
+            raise InputError(f"{what} must only read, but it would change the database.")
+        return tree, sql
+
+    def tables_read(self, statement: str) -> set[tuple[str, str]]:
+        """The (schema, name) of what a view's definition reads. The schema may be empty."""
+        tree = sqlglot.parse_one(statement, self.dialect, error_level=sqlglot.ErrorLevel.IGNORE)
+        return {(table.db, table.name) for table in tree.find_all(exp.Table)}

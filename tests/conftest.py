@@ -1,0 +1,82 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sqlmine.cli import run_command
+from tests.databases import DuckDb, PostgresDb
+from tests.postgres_server import PostgresServer, find_binaries
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("SQLMINE_EXAMPLES", 15)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def missing(reason):
+    """Skips a test that lacks an engine or a data set. In CI that is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    if not find_binaries():
+        missing("The Postgres server binaries (initdb) are not installed.")
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def duckdb_db(tmp_path):
+    return DuckDb(tmp_path)
+
+
+@pytest.fixture
+def postgres_db(postgres_server):
+    db = PostgresDb(postgres_server)
+    yield db
+    db.close()
+
+
+@pytest.fixture(params=["duckdb", "postgres"])
+def db(request):
+    return request.getfixturevalue(f"{request.param}_db")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets: SQLMINE_DATA, or shared/data beside the checkout."""
+    folder = Path(os.environ.get("SQLMINE_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        missing("The public data sets are not there. Set SQLMINE_DATA to their folder.")
+    return folder
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SQLMINE_DB", raising=False)
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = run_command([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,223 @@
+"""Small inputs that other miners get wrong."""
+
+import math
+import random
+from datetime import date
+from uuid import UUID
+
+import pytest
+
+import sqlmine
+from sqlmine import InputError, LimitError
+from tests.helpers import assert_exact, baskets_of, itemsets_of, rules_of
+
+AWKWARD = ["crème, 30%", "O'Neil & co", "{{ x }}", "<b>", "=1+1", "牛奶", 'a"b\\', "NULL", "", "%s"]
+RULE_COLUMNS = [
+    *("rule_id", "antecedent", "consequent", "basket_count", "antecedent_count"),
+    *("consequent_count", "support", "confidence", "lift", "leverage", "conviction"),
+]
+
+
+@pytest.mark.parametrize(
+    ("baskets", "options", "itemsets", "rules"),
+    [
+        ("7×ab, 93×c", {"min_support": 0.07}, 4, 2),
+        ("7×ab, 93×c", {"min_support": "7%"}, 4, 2),
+        ("7×ab, 93×c", {"min_support": 0.0700001}, 1, 0),
+        ("5×ab, c", {"min_support": 5 / 6}, 3, 2),
+        ("4×ab, a, 95×c", {"min_support": 0.01, "min_confidence": 0.8}, 4, 2),
+        ("4×ab, a, 2×b, 3×c", {"min_count": 4, "min_lift": 4 / 3}, 3, 2),
+        ("abc, abd, acd, bcd", {"min_support": 0.5}, 10, 12),
+        ("2×abc, d", {"min_support": 0.5, "min_confidence": 0.5}, 7, 12),
+        ("2×abc, d", {"min_support": 0.5, "max_consequent": 1}, 7, 9),
+        ("abcdef", {"min_count": 1}, 63, 602),
+        ("2×abcdefghijk", {"min_count": 2, "no_rules": True}, 2047, 0),
+        ("8×ab, 2×abcdefghijkl", {"min_support": 0.2, "no_rules": True}, 4095, 0),
+        ("8×ab, 2×abcdefghijkl", {"min_support": 0.2, "max_size": 2}, 78, 132),
+    ],
+)
+def test_counts(db, baskets, options, itemsets, rules):
+    result = db.mine(baskets_of(baskets), **options)
+    assert (len(result.itemsets), len(result.rules)) == (itemsets, rules)
+    assert (result.run.itemsets, result.run.rules) == (itemsets, rules)
+
+
+def test_no_rules_leave_an_empty_table_with_all_its_columns(db):
+    result = db.mine(baskets_of("a, b, c, d"), min_support=0.25)
+    assert len(result.itemsets) == 4
+    assert result.rules.arrow().column_names == RULE_COLUMNS
+    assert result.rules.rows() == []
+
+
+@pytest.mark.parametrize("support", [0, 2, -1, "x", "150%", math.nan, math.inf, True])
+def test_a_support_out_of_range_gives_the_range_and_names_min_count(support):
+    with pytest.raises(InputError, match=r"above 0 and at most 1.*--min-count"):
+        sqlmine.mine(":memory:", "lines", min_support=support)
+
+
+def test_infrequent_candidates_are_recorded(db):
+    result = db.mine(baskets_of("abc, abd, acd, bcd"), min_support=0.5)
+    assert result.levels.rows()[-1][:3] == (3, 4, 0)
+
+
+def test_an_item_in_every_basket_is_an_itemset(db):
+    result = db.mine(baskets_of("3×xa, 2×xb"), min_count=2)
+    assert result.itemsets.rows()[0] == (["x"], 1, 5, 1.0)
+
+
+def test_too_many_rules_are_refused_before_they_are_made(db, capsys):
+    with pytest.raises(LimitError, match=r"3,484,687,250 rules.*--max-consequent.*--no-rules"):
+        db.mine([range(20)], min_count=1, show_sql=True)
+    assert "level_3" not in capsys.readouterr().err
+    assert db.tables() == {"lines"}
+
+
+@pytest.mark.parametrize("threshold", [{"min_count": 2}, {}])
+def test_too_many_itemsets_are_refused_from_the_pairs(db, capsys, threshold):
+    with pytest.raises(LimitError, match=r"itemsets.*--max-size 2 would work"):
+        db.mine([range(60)] * 2, show_sql=True, **threshold)
+    assert "candidates_3" not in capsys.readouterr().err
+    assert db.mine(min_count=2, max_size=2).run.itemsets == 1830
+
+
+@pytest.mark.parametrize(("limit", "exact"), [("max_itemsets", 15), ("max_rules", 50)])
+def test_a_refusal_limit_is_inclusive_and_never_a_cut(db, limit, exact):
+    baskets = baskets_of("abcd, abc, abd, acd, bcd")
+    assert_exact(db.mine(baskets, min_count=1, **{limit: exact}), baskets)
+    with pytest.raises(LimitError, match=limit.replace("_", "-")):
+        db.mine(min_count=1, **{limit: exact - 1})
+
+
+def test_an_item_counts_once_per_basket(db):
+    result = db.mine([["a", "a", "b"], ["a", "b", "b"] * 100, ["c"] * 3], min_count=2)
+    assert itemsets_of(result) == {("a",): 2, ("b",): 2, ("a", "b"): 2}
+
+
+def test_null_keys_are_left_out_and_null_items_keep_their_basket(db):
+    db.create("lines", "basket INTEGER, item TEXT", [(1, "a"), (1, None), (2, None), (None, "a")])
+    result = db.mine(min_count=1)
+    assert result.run.baskets == 2
+    assert result.itemsets.rows() == [(["a"], 1, 1, 0.5)]
+    assert "1 row was left out" in result.summary()
+
+
+def test_a_key_of_several_columns_with_a_null_is_left_out(db):
+    rows = [(1, "x", "a"), (1, "x", "b"), (1, "y", "a"), (1, None, "a"), (None, "x", "a")]
+    db.create("lines", "member INTEGER, day TEXT, item TEXT", rows)
+    result = db.mine(basket="member,day", min_count=1)
+    assert_exact(result, ["ab", "a"])
+    assert "2 rows were left out" in result.summary()
+
+
+def test_7_and_07_differ_in_a_table_and_in_a_file(db, tmp_path):
+    (tmp_path / "lines.csv").write_text("basket,item\n1,7\n1,07\n01,7\n")
+    expected = {("7",): 2, ("07",): 1, ("07", "7"): 1}
+    assert itemsets_of(db.mine([["7", "07"], ["7"]], min_count=1)) == expected
+    assert itemsets_of(db.mine(source=tmp_path / "lines.csv", min_count=1)) == expected
+
+
+def test_awkward_text_is_unchanged_and_in_code_point_order(db):
+    baskets = [AWKWARD[:4], AWKWARD[3:7], AWKWARD[6:], ["a", "B", "é", "Z"]]
+    assert_exact(db.mine(baskets, min_count=1), baskets)
+
+
+def test_a_collation_does_not_merge_or_reorder_items(db):
+    collation = {"duckdb": "nocase", "postgres": "loose"}[db.engine]
+    if db.engine == "postgres":
+        settings = "provider = icu, locale = 'und-u-ks-level2', deterministic = false"
+        db.execute(f"CREATE COLLATION loose ({settings})")
+    columns = f"basket VARCHAR(5) COLLATE {collation}, item VARCHAR(5) COLLATE {collation}"
+    db.create("lines", columns, [("k", "a"), ("k", "A"), ("k", "B"), ("K", "a")])
+    assert_exact(db.mine(min_count=1), ["aAB", "a"])
+
+
+def test_awkward_names_work(db):
+    db.create('"Order Lines"', '"select" INTEGER, "Item ""x""" TEXT', [(1, "a"), (1, "b")])
+    result = db.mine(source="Order Lines", basket="select", item='Item "x"', min_count=1)
+    assert_exact(result, ["ab"])
+    assert "Order Lines_rules" in db.tables()
+
+
+@pytest.mark.parametrize(
+    ("sql_type", "values"),
+    [
+        ("INTEGER", [-5, 2, 10]),
+        ("BIGINT", [-(2**63), 0, 2**63 - 1]),
+        ("UUID", [UUID(int=1), UUID(int=2**100), UUID(int=2**128 - 1)]),
+        ("DATE", [date(1999, 12, 31), date(2024, 2, 29), date(2024, 10, 1)]),
+        ("mood", ["sad", "fine", "glad"]),
+    ],
+)
+def test_items_and_keys_of_other_types_keep_their_type(db, sql_type, values):
+    if sql_type == "mood":
+        db.execute("CREATE TYPE mood AS ENUM ('sad', 'fine', 'glad')")
+    rows = [(key, item) for key in values[:2] for item in reversed(values)]
+    db.create("lines", f"basket {sql_type}, item {sql_type}", rows)
+    result = db.mine(min_count=2)
+    assert itemsets_of(result)[tuple(values)] == 2
+    assert len(result.measures.rows()) == 12
+    if db.engine != "spark":
+        type_of = {"duckdb": "typeof", "postgres": "pg_typeof"}[db.engine]
+        own_type = db.execute(f"SELECT DISTINCT {type_of}(item) FROM lines")
+        assert db.execute(f"SELECT DISTINCT {type_of}(items[1]) FROM lines_itemsets") == own_type
+
+
+def test_an_empty_source_says_so(db):
+    result = db.mine([])
+    assert (result.itemsets.rows(), result.rules.rows()) == ([], [])
+    assert "The source is empty" in result.summary()
+
+
+@pytest.mark.parametrize(
+    ("options", "advice", "remedy"),
+    [
+        ({"min_count": 50}, "--min-count 3 would find", {"min_count": 3}),
+        ({"min_count": 4}, "--min-count 3 would find", {"min_count": 3}),
+        (
+            {"min_count": 1, "min_confidence": 0.9},
+            "--min-confidence 0.75",
+            {"min_confidence": 0.75},
+        ),
+    ],
+)
+def test_a_run_without_rules_says_what_would_find_some(db, options, advice, remedy):
+    assert advice in db.mine(baskets_of("3×ab, a, 2×b"), **options).summary()
+    assert db.mine(**options | remedy).run.rules > 0
+
+
+def test_many_distinct_items(db):
+    lines = "SELECT n - n % 2 AS basket, n % 50000 AS item FROM generate_series(0, 99999) AS t (n)"
+    result = db.mine(source=lines, min_count=2, memory_limit="200MB")
+    assert (result.run.itemsets, result.run.rules) == (75_000, 50_000)
+
+
+def test_row_order_does_not_matter(db):
+    dice = random.Random(1)
+    rows = [(dice.randrange(60), dice.choice("abcdefgh")) for _ in range(300)]
+    results = []
+    for _ in range(2):
+        dice.shuffle(rows)
+        db.create("lines", "basket INTEGER, item TEXT", rows)
+        result = db.mine(min_count=3)
+        results.append((result.itemsets.rows(), [row[1:] for row in result.rules]))
+    assert results[0] == results[1]
+    assert len(rules_of(result)) > 100
+
+
+def test_the_measures_of_a_rule(db):
+    result = db.mine(baskets_of("4×ab, a, 2×b, 3×c"), min_count=4)
+    (rule,) = [row for row in result.measures if row.rule == "{a} → {b}"]
+    measured = (
+        rule.support,
+        rule.confidence,
+        rule.lift,
+        rule.leverage,
+        rule.conviction,
+        rule.kappa,
+    )
+    assert measured == pytest.approx((0.4, 0.8, 4 / 3, 0.1, 2, 0.4))
+
+
+def test_conviction_is_infinite_at_confidence_1(db):
+    result = db.mine(baskets_of("2×ab, b"), min_count=2)
+    assert {row.antecedent[0]: row.conviction for row in result.rules} == {"a": math.inf, "b": 1}
