@@ -137,8 +137,16 @@ PLANS = {
             "sqlmine.encode.baskets.MERGE_GAIN": 1,
         },
     ),
-    "batches of pairs": ("first_code % ", {"pairs_per_batch": 30}),
+    "batches of pairs": (
+        "first_code % ",
+        {
+            "pairs_per_batch": 30,
+            "sqlmine.engines.duckdb._MOST_ARRAY_BITS": 0,
+            "sqlmine.search.counting.PARALLEL_PAIRS": 0,
+        },
+    ),
     "batches of lines": ("rowid BETWEEN", {"lines_per_batch": 2500}),
+    "narrowed bitmaps": ("WHERE pair_id IN", {"sqlmine.search.counting.NARROW_BITMAPS_FROM": 0}),
     "batches of splits": ("itemset_key % ", {"sqlmine.rules.splits._SPLITS_PER_BATCH": 200}),
     "long baskets aside": ("with_first", {"sqlmine.search.counting.LONG_BASKET": 30}),
 }

@@ -68,15 +68,15 @@ def test_an_item_in_every_basket_is_an_itemset(db):
 def test_too_many_rules_are_refused_before_they_are_made(db, capsys):
     with pytest.raises(LimitError, match=r"3,484,687,250 rules.*--max-consequent.*--no-rules"):
         db.mine([range(20)], min_count=1, show_sql=True)
-    assert "level_3" not in capsys.readouterr().err
+    assert "level_8" not in capsys.readouterr().err
     assert db.tables() == {"lines"}
 
 
 @pytest.mark.parametrize("threshold", [{"min_count": 2}, {}])
-def test_too_many_itemsets_are_refused_from_the_pairs(db, capsys, threshold):
+def test_too_many_itemsets_are_refused_early(db, capsys, threshold):
     with pytest.raises(LimitError, match=r"itemsets.*--max-size 2 would work"):
         db.mine([range(60)] * 2, show_sql=True, **threshold)
-    assert "candidates_3" not in capsys.readouterr().err
+    assert "candidates_4" not in capsys.readouterr().err
     assert db.mine(min_count=2, max_size=2).run.itemsets == 1830
 
 

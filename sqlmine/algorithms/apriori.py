@@ -8,7 +8,7 @@ from sqlmine.baskets import Lines
 from sqlmine.encode import Baskets, Coding
 from sqlmine.run import Run
 from sqlmine.search import BasketCounter, Found, count_itemsets, limits, search
-from sqlmine.search.levels import raised
+from sqlmine.search.levels import frequent_pairs, raised
 
 
 def apriori(run: Run, lines: Lines) -> Found:
@@ -44,13 +44,8 @@ def search_baskets(run: Run, coding: Coding, baskets: Baskets) -> Found:
 
 
 def _raised_by_pairs(run: Run, lines: Lines, coding: Coding, top: int) -> Coding:
-    engine, segments = run.engine, coding.segments
     baskets = encode.encode_baskets(run, lines, coding)
-    selects = [
-        engine.sql.frequent_pairs(counts, coding.items, segments.table, coding.barred)
-        for counts in BasketCounter(run, baskets, coding).pairs(segments.min_count)
-    ]
-    pairs = engine.scratch("probe", selects)
+    pairs = frequent_pairs(run, coding, BasketCounter(run, baskets, coding))
     coding = raised(run, coding, [pairs], top)
-    engine.discard(pairs, baskets.table)
+    run.engine.discard(pairs, baskets.table)
     return coding

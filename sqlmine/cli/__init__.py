@@ -1,13 +1,14 @@
 """The command line. Commands import the engines only when they run, to keep --help quick."""
 
 import io
+import pkgutil
 import re
 import signal
 import sys
+from importlib import import_module
 
 import click
 
-from sqlmine.cli import example, manage, mine, show
 from sqlmine.errors import SqlmineError
 from sqlmine.passwords import without_password
 
@@ -21,8 +22,8 @@ def sqlmine() -> None:
     """
 
 
-for _module in (example, manage, mine, show):
-    for _command in vars(_module).values():
+for _module in pkgutil.iter_modules(__path__, f"{__name__}."):
+    for _command in vars(import_module(_module.name)).values():
         if isinstance(_command, click.Command):
             sqlmine.add_command(_command)
 

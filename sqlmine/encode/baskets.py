@@ -42,6 +42,7 @@ class Baskets:
 
     table: Table
     weighted: bool
+    stride: int
     lengths: list[Length]  # shortest first
 
     @property
@@ -63,12 +64,14 @@ def encode_baskets(run: Run, lines: Lines, coding: Coding, carry: Sequence[str] 
         )
         for batch in range(batches)
     )
-    return measure_baskets(run, engine.scratch("baskets", selects), lines.weighted)
+    return measure_baskets(run, engine.scratch("baskets", selects), lines.weighted, coding)
 
 
-def measure_baskets(run: Run, table: Table, weighted: bool) -> Baskets:
+def measure_baskets(run: Run, table: Table, weighted: bool, coding: Coding) -> Baskets:
     lengths = run.engine.rows(run.engine.sql.basket_lengths(table, weighted))
-    return Baskets(table, weighted, [Length(*map(int, row)) for row in lengths])
+    return Baskets(
+        table, weighted, coding.items.rows + 1, [Length(*map(int, row)) for row in lengths]
+    )
 
 
 def merge_if_dense(run: Run, baskets: Baskets, coding: Coding) -> Baskets:
@@ -81,7 +84,7 @@ def merge_if_dense(run: Run, baskets: Baskets, coding: Coding) -> Baskets:
     if merged.rows > MERGE_GAIN * baskets.size:
         engine.discard(merged)
         return baskets
-    return measure_baskets(run, merged, weighted=True)
+    return measure_baskets(run, merged, True, coding)
 
 
 def _batches(run: Run, lines: int) -> int:

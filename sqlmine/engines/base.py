@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 # "create" makes a missing database file, and "share" leaves the file open to other readers.
 Access = Literal["create", "write", "read", "share"]
-Kind = Literal["text", "integer", "number", "boolean", "date", "timestamp", "uuid", "array", "other"]
+Kind = Literal[
+    "text", "integer", "number", "boolean", "date", "timestamp", "uuid", "array", "other"
+]
 Row = tuple[Any, ...]
 
 
@@ -68,6 +70,8 @@ class Engine(ABC):
     # Pairs and basket lines that one statement handles best. None leaves it to the engine.
     pairs_per_batch: ClassVar[int | None] = None
     lines_per_batch: ClassVar[int | None] = None
+    # How many batches one statement needs in order to keep several cores busy.
+    batches_at_once: ClassVar[int] = 1
 
     def __init__(self, target: Any, access: Access) -> None:
         self.sql = Macros(self.name)
@@ -158,6 +162,14 @@ class Engine(ABC):
 
     def tune(self) -> None:  # noqa: B027
         """Sets the planner for sqlmine's own statements, until the transaction ends."""
+
+    @contextmanager
+    def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
+        """Sets the engine up to group `rows` rows by an integer below `keys`.
+
+        Says whether it will count in one array, which needs no batches.
+        """
+        yield False
 
     def memory(self) -> int | None:
         """The bytes that a statement may use, if the engine has such a limit."""

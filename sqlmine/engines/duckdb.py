@@ -39,6 +39,8 @@ _WRONG_STATEMENT = (
 )
 _OWN_CATALOGS = "database_name IN (current_database(), 'temp')"
 _TEMPORARY = "temp"
+_MOST_ARRAY_BITS = 22
+_SIDE_CHOOSER = "build_side_probe_side"
 
 
 class DuckDB(Engine):
@@ -50,6 +52,7 @@ class DuckDB(Engine):
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)
         self._owns_connection = isinstance(target, str)
+        self._settings_before: dict[str, object] = {}
         self.connection: duckdb.DuckDBPyConnection = (
             _open(target, access) if self._owns_connection else target
         )
@@ -120,10 +123,11 @@ class DuckDB(Engine):
         self, memory_limit: int | None = None, threads: int | None = None
     ) -> Iterator[None]:
         with ExitStack() as stack:
+            stack.callback(lambda: self._restore(*self._settings_before))
             if memory_limit:
-                stack.enter_context(self._setting("memory_limit", f"{memory_limit}B"))
+                self._set("memory_limit", f"{memory_limit}B")
             if threads:
-                stack.enter_context(self._setting("threads", threads))
+                self._set("threads", threads)
             if self._owns_connection or not self._in_transaction():
                 stack.enter_context(self._own_transaction())
             try:
@@ -149,19 +153,40 @@ class DuckDB(Engine):
                 self.connection.rollback()
             raise
 
+    def tune(self) -> None:
+        # Hash tables are built on the right of a join, as written: estimates over unnested arrays
+        # are too poor to choose from. The setting is shared, so another run may have made it.
+        disabled = str(self._current("disabled_optimizers"))
+        if _SIDE_CHOOSER not in disabled:
+            self._set("disabled_optimizers", f"{disabled},{_SIDE_CHOOSER}".lstrip(","))
+
+    def _set(self, setting: str, value: object) -> None:
+        self._settings_before.setdefault(setting, self._current(setting))
+        self.execute(f"SET {setting} = {self.text.literal(value)}")
+
+    def _current(self, setting: str) -> object:
+        return self.row(f"SELECT current_setting('{setting.split()[-1]}')")[0]
+
+    def _restore(self, *settings: str) -> None:
+        with suppress(DatabaseError):  # an aborted transaction takes no statement
+            for setting in settings:
+                before = self._settings_before[setting]
+                # Sizes are shown rounded, so a default is put back as such.
+                self.execute(f"RESET {setting}")
+                if self._current(setting) != before:
+                    self.execute(f"SET {setting} = {self.text.literal(_above_rounding(before))}")
+                del self._settings_before[setting]
+
     @contextmanager
-    def _setting(self, name: str, value: object) -> Iterator[None]:
-        current = f"SELECT current_setting('{name}')"
-        (before,) = self.row(current)
-        self.execute(f"SET {name} = {self.text.literal(value)}")
-        try:
-            yield
-        finally:
-            with suppress(DatabaseError):  # the caller's transaction may have been aborted
-                # Sizes are shown rounded, so the default is put back as such.
-                self.execute(f"RESET {name}")
-                if self.row(current) != (before,):
-                    self.execute(f"SET {name} = {self.text.literal(_above_rounding(before))}")
+    def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
+        # Making and scanning the array costs as much as hashing a row for each slot.
+        bits = (keys + 2).bit_length()
+        if bits > _MOST_ARRAY_BITS or rows < 2**bits:
+            yield False
+            return
+        self._set("SESSION perfect_ht_threshold", bits)
+        yield True
+        self._restore("SESSION perfect_ht_threshold")
 
     def memory(self) -> int | None:
         (limit,) = self.row("SELECT current_setting('memory_limit')")

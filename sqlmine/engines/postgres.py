@@ -30,6 +30,8 @@ _PLANNER = {
     "join_collapse_limit": "1",
     "enable_nestloop": "off",
     "enable_mergejoin": "off",
+    "enable_sort": "off",
+    "parallel_tuple_cost": "0.005",
     "default_statistics_target": "5",
 }
 _KINDS: dict[str, Kind] = {
@@ -63,6 +65,8 @@ class Postgres(Engine):
     name = "postgres"
     text = SqlText(PostgresDialect())
     max_name_bytes = 63
+    pairs_per_batch = 20_000_000
+    batches_at_once = 6
 
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)
@@ -163,6 +167,14 @@ class Postgres(Engine):
 
     def tune(self) -> None:
         self._set(_PLANNER)
+
+    @contextmanager
+    def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
+        # Without parallel scans, each process takes whole batches and no groups need merging.
+        setting = "min_parallel_table_scan_size"
+        self._set({setting: "715827882"})
+        yield False
+        self._set({setting: self._settings_before[setting]})
 
     def _set(self, settings: dict[str, str]) -> None:
         calls = ", ".join(

@@ -8,6 +8,7 @@ from sqlmine.baskets import Lines
 from sqlmine.options import flag_name
 from sqlmine.run import Run
 from sqlmine.search import BasketCounter, Found
+from sqlmine.search.levels import frequent_pairs
 
 _PROBED_ITEMS = 200
 _FILTERS = ("min_lift", "significant", "antecedent", "max_antecedent")
@@ -42,13 +43,7 @@ def _about_count(run: Run, found: Found, lines: Lines) -> str:
     segments = encode.describe_segments(run, at_one, segments.segmented)
     coding = encode.code_items(run, segments, found.coding.item_lines, _PROBED_ITEMS)
     counter = BasketCounter(run, encode.encode_baskets(run, lines, coding), coding)
-    pairs = engine.scratch(
-        "probe",
-        [
-            sql.frequent_pairs(counts, coding.items, segments.table, coding.barred)
-            for counts in counter.pairs(1)
-        ],
-    )
+    pairs = frequent_pairs(run, coding, counter)
     (pair_count,) = engine.row(sql.highest_count(sql.all_rows(pairs)))
     start = f"No {'pair of items' if found.itemsets.rows else 'item'} is frequent."
     instead = " in place of --min-support" if run.options.min_support else ""

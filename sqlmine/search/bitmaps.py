@@ -21,7 +21,7 @@ class Share:
 
 def pair_bitmaps(run: Run, baskets: Baskets, candidates: str) -> Table:
     engine, sql = run.engine, run.engine.sql
-    pairs = engine.scratch("pairs", sql.needed_pairs(candidates))
+    pairs = engine.scratch("pairs", sql.needed_pairs(baskets, candidates))
     planes = max((each.heaviest for each in baskets.lengths), default=1).bit_length()
 
     def selects() -> Iterator[str]:
@@ -30,9 +30,7 @@ def pair_bitmaps(run: Run, baskets: Baskets, candidates: str) -> Table:
             positions = engine.scratch(
                 "positions", sql.first_item_positions(baskets, pairs, share, planes)
             )
-            yield sql.pair_bitmaps(
-                positions, others, pairs, share, baskets.weighted, positions.rows
-            )
+            yield sql.pair_bitmaps(baskets, positions, others, pairs, share, positions.rows)
             engine.discard(others, positions)
 
     bitmaps = engine.scratch("bitmaps", selects())

@@ -1,5 +1,6 @@
 """Counts candidates in encoded baskets."""
 
+from collections.abc import Iterator
 from math import ceil
 from typing import Protocol
 
@@ -13,6 +14,10 @@ from sqlmine.search.bitmaps import pair_bitmaps
 _MOST_PAIR_BATCHES = 16
 # Baskets from this length up are set aside if a few of them hold most of the pairs.
 LONG_BASKET = 500
+# From this many pairs up, batches run side by side on an engine that gains from it.
+PARALLEL_PAIRS = 300_000
+# From this many blocks up, it pays to drop those that a level no longer needs.
+NARROW_BITMAPS_FROM = 10_000
 
 
 class Counter(Protocol):
@@ -21,11 +26,20 @@ class Counter(Protocol):
     def items(self) -> str:
         """(code, basket_count)"""
 
-    def pairs(self, floor: int) -> list[str]:
-        """(first_code, last_code, basket_count), in batches. Those below `floor` may be missing."""
+    def pairs(self, floor: int) -> Iterator[str]:
+        """(first_code, last_code, basket_count) of pairs in at least `floor` baskets, in batches.
 
-    def candidates(self, candidates: Table, size: int) -> str:
-        """(candidate_id, basket_count). It is called for the levels in turn, from size 3."""
+        Run each SELECT before taking the next.
+        """
+
+    def candidates(self, candidates: Table, size: int, floor: int) -> str:
+        """(candidate_id, basket_count) of those in at least `floor` baskets.
+
+        It is called for the levels in turn, from size 3.
+        """
+
+    def afresh(self) -> "Counter":
+        """A counter for another search of the same baskets."""
 
 
 class BasketCounter:
@@ -39,31 +53,48 @@ class BasketCounter:
     def items(self) -> str:
         return self._sql.count_items(self._baskets)
 
-    def pairs(self, floor: int) -> list[str]:
-        baskets, coding = self._baskets, self._coding
+    def pairs(self, floor: int) -> Iterator[str]:
+        baskets, coding, engine = self._baskets, self._coding, self._run.engine
         if coding.anchored:
             anchors = self._sql.anchor_codes(coding.items)
-            return [self._sql.count_pairs(baskets, floor, anchors=anchors)]
+            yield self._sql.count_pairs(baskets, floor, anchors=anchors)
+            return
 
         longest = _longest_to_pair(baskets, floor)
         paired = [each for each in baskets.lengths if not longest or each.length <= longest]
         limits.check_pair_work(self._run, paired)
         # A frequent pair reaches this lower count even if all the long baskets hold it.
-        floor -= sum(each.weight for each in baskets.lengths[len(paired) :])
-        batches = self._pair_batches(sum(each.pairs for each in paired))
-        selects = [
-            self._sql.count_pairs(baskets, floor, batch, batches, longest=longest)
-            for batch in range(batches)
-        ]
-        if longest:
-            return [self._sql.add_long_baskets(select, baskets, longest) for select in selects]
-        return selects
+        lowered = floor - sum(each.weight for each in baskets.lengths[len(paired) :])
+        pairs = sum(each.pairs for each in paired)
+        with engine.counting_pairs(baskets.stride**2, pairs) as in_array:
+            batches = 1 if in_array else self._pair_batches(pairs)
+            batches *= engine.batches_at_once if pairs > PARALLEL_PAIRS else 1
+            selects = [
+                self._sql.count_pairs(baskets, lowered, batch, batches, longest=longest)
+                for batch in range(batches)
+            ]
+            for start in range(0, batches, engine.batches_at_once):
+                select = self._sql.union_all(selects[start : start + engine.batches_at_once])
+                if longest:
+                    select = self._sql.add_long_baskets(select, baskets, longest, floor)
+                yield select
 
-    def candidates(self, candidates: Table, size: int) -> str:
-        # Every later candidate is made of the pairs that the first ones need.
+    def candidates(self, candidates: Table, size: int, floor: int) -> str:
+        engine, baskets = self._run.engine, self._baskets
+        # Every later candidate is made of pairs that the earlier ones needed.
         if self._bitmaps is None:
-            self._bitmaps = pair_bitmaps(self._run, self._baskets, candidates.name)
-        return self._sql.count_candidates(candidates, size, self._bitmaps, self._baskets.weighted)
+            self._bitmaps = pair_bitmaps(self._run, baskets, candidates.name)
+        elif self._bitmaps.rows > NARROW_BITMAPS_FROM:
+            every = self._bitmaps
+            self._bitmaps = engine.scratch(
+                "bitmaps", self._sql.needed_bitmaps(baskets, candidates, every)
+            )
+            engine.discard(every)
+        bitmaps = self._bitmaps
+        return self._sql.count_candidates(baskets, candidates, size, bitmaps, floor, bitmaps.rows)
+
+    def afresh(self) -> "BasketCounter":
+        return BasketCounter(self._run, self._baskets, self._coding)
 
     def _pair_batches(self, pairs: int) -> int:
         per_batch = self._run.engine.pairs_per_batch
@@ -101,8 +132,8 @@ def count_itemsets(run: Run, baskets: Baskets, itemsets: str) -> Table:
         if size == 1:
             return sql.count_given_items(given, baskets)
         if size == 2:
-            return sql.count_candidate_pairs(given, *bitmaps, baskets.weighted)
-        return sql.count_candidates(given, size, *bitmaps, baskets.weighted)
+            return sql.count_candidate_pairs(baskets, given, *bitmaps)
+        return sql.count_candidates(baskets, given, size, *bitmaps)
 
     counts = engine.scratch("counts", map(count, sizes))
     counted = engine.scratch("counted", sql.given_counts(candidates, counts))

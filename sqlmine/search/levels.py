@@ -1,6 +1,7 @@
 """The level loop of Apriori."""
 
 from dataclasses import dataclass, replace
+from math import comb
 
 from sqlmine.encode import Coding, describe_segments
 from sqlmine.engines import Table
@@ -35,6 +36,7 @@ class _Search:
         self.counter = counter
         self.top = run.options.top_itemsets
         self.levels: list[Table] = []
+        self.exhausted = False
 
     @property
     def segments(self) -> Table:
@@ -56,22 +58,28 @@ class _Search:
     def _has_next_level(self) -> bool:
         if not self.levels:
             return True
-        return self.levels[-1].rows > 1 and len(self.levels) != self.run.options.size_limit
+        if self.exhausted or len(self.levels) == self.run.options.size_limit:
+            return False
+        # A candidate needs a frequent subset for each item that it can drop.
+        return self.levels[-1].rows > (1 if self.coding.anchored else len(self.levels))
 
     def _add_level(self) -> None:
         size = len(self.levels) + 1
+        level: Table | None
         if size == 1:
             candidates, level = self.coding.item_lines.rows, self._items()
         elif size == 2:
-            twice = self.engine.row(self.sql.pair_candidates(self.levels[0], self.coding.items))[0]
-            candidates, level = int(twice) // 2, self._pairs()
+            candidates = self._pair_candidates()
+            level = frequent_pairs(self.run, self.coding, self.counter)
         else:
             candidates, level = self._larger(size)
+        if level is None:
+            self.exhausted = True
+            return
         self.levels.append(level)
         if self.top and size > 1:
             self._raise_thresholds(self.top)
-        if candidates or size == 1:
-            self.run.finish_level(size, candidates, self.levels[-1].rows)
+        self.run.finish_level(size, candidates, self.levels[-1].rows)
         if not (self.top and size == 1):
             limits.check_found(self.run, self.levels)
 
@@ -79,28 +87,26 @@ class _Search:
         select = self.sql.frequent_items(self.counter.items(), self.coding.items, self.segments)
         return self.engine.scratch("level_1", select)
 
-    def _pairs(self) -> Table:
-        coding = self.coding
-        selects = [
-            self.sql.frequent_pairs(counts, coding.items, self.segments, coding.barred)
-            for counts in self.counter.pairs(coding.segments.min_count)
-        ]
-        most = None if self.top else self.run.options.max_itemsets
-        return self.engine.scratch("level_2", selects, most)
+    def _pair_candidates(self) -> int:
+        if not (self.coding.anchored or self.coding.segments.segmented):
+            return comb(self.levels[0].rows, 2)
+        twice = self.engine.row(self.sql.pair_candidates(self.levels[0], self.coding.items))[0]
+        return int(twice) // 2
 
-    def _larger(self, size: int) -> tuple[int, Table]:
-        engine, coding = self.engine, self.coding
+    def _larger(self, size: int) -> tuple[int, Table | None]:
+        engine, coding, segments = self.engine, self.coding, self.coding.segments
         limit = limits.check_outlook(self.run, coding, self.levels)
         candidates = engine.scratch(
             f"candidates_{size}",
             self.sql.candidates(self.levels[-1], size, coding.anchored, coding.barred, limit),
         )
         limits.check_candidates(self.run, candidates.rows, size)
-        select = self.sql.no_rows(self.levels[-1])
+        level = None
         if candidates.rows:
-            counts = self.counter.candidates(candidates, size)
-            select = self.sql.frequent_candidates(candidates, counts, self.segments)
-        level = engine.scratch(f"level_{size}", select)
+            counts = self.counter.candidates(candidates, size, segments.min_count)
+            thresholds = segments.table if segments.segmented else None
+            select = self.sql.frequent_candidates(candidates, counts, thresholds)
+            level = engine.scratch(f"level_{size}", select)
         engine.discard(candidates)
         return candidates.rows, level
 
@@ -124,11 +130,20 @@ class _Search:
             self.coding, segments=describe_segments(self.run, stricter, segments.segmented)
         )
         self.run.levels.clear()
-        found = search(self.run, coding, self.counter)
+        found = search(self.run, coding, self.counter.afresh())
         short = self.sql.segments_short_of_top(segments.table, found.itemsets, self.top)
         if self.engine.row(short)[0]:
             raise refusal
         return found
+
+
+def frequent_pairs(run: Run, coding: Coding, counter: Counter) -> Table:
+    selects = (
+        run.engine.sql.frequent_pairs(counts, coding.items, coding.segments.table, coding.barred)
+        for counts in counter.pairs(coding.segments.min_count)
+    )
+    most = None if run.options.top_itemsets else run.options.max_itemsets
+    return run.engine.scratch("level_2", selects, most)
 
 
 def raised(run: Run, coding: Coding, levels: list[Table], top: int) -> Coding:

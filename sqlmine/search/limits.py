@@ -52,9 +52,20 @@ def check_found(run: Run, levels: list[Table]) -> None:
 
 def check_outlook(run: Run, coding: Coding, levels: list[Table]) -> int | None:
     """Looks ahead from the last level. Gives the LIMIT that its candidates need, if any."""
-    options, size = run.options, len(levels)
-    if size > 2 and levels[-1].rows < _LOOK_AHEAD_FROM:
+    if levels[-1].rows < _LOOK_AHEAD_FROM:
         return None
+    if len(levels) > 2 and all(level.rows < _LOOK_AHEAD_FROM for level in levels[1:-1]):
+        _look_ahead(run, coding, levels[:2])
+    joined = _look_ahead(run, coding, levels)
+    if joined > _JOINED_PER_ITEMSET * _budget(run.options):
+        raise _too_many_candidates(joined, len(levels) + 1)
+    most = _CANDIDATES_PER_ITEMSET * _budget(run.options)
+    return most + 1 if joined > most else None
+
+
+def _look_ahead(run: Run, coding: Coding, levels: list[Table]) -> int:
+    """Refuses what the last level proves too many. Gives the rows of its join to itself."""
+    options, size = run.options, len(levels)
     outlook = run.engine.rows(
         run.engine.sql.outlook(
             levels[-1], levels[-2], levels[0], coding.segments.table, exact(options.min_confidence)
@@ -74,12 +85,7 @@ def check_outlook(run: Run, coding: Coding, levels: list[Table]) -> int | None:
                 if confident
             )
             check_rules(options, rules)
-
-    joined = sum(prefixes * comb(siblings, 2) for siblings, _, _, prefixes in outlook)
-    if joined > _JOINED_PER_ITEMSET * _budget(options):
-        raise _too_many_candidates(joined, size + 1)
-    most = _CANDIDATES_PER_ITEMSET * _budget(options)
-    return most + 1 if joined > most else None
+    return sum(prefixes * comb(siblings, 2) for siblings, _, _, prefixes in outlook)
 
 
 def check_candidates(run: Run, candidates: int, size: int) -> None:

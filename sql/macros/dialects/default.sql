@@ -25,6 +25,9 @@
 {# Equality under which NULL equals NULL, in a form that the engine can hash-join on. #}
 {% macro default__same(a, b) %}{{ a }} IS NOT DISTINCT FROM {{ b }}{% endmacro %}
 
+{# A value known to be from 0 to `limit` - 1, spelled so that the planner knows it too. #}
+{% macro default__below(value, limit) %}{{ value }}{% endmacro %}
+
 {% macro default__xor(a, b) %}({{ a }} # {{ b }}){% endmacro %}
 
 
@@ -71,13 +74,22 @@
 
 {# Work tables #}
 
-{# Opens a select list, so that the table made from it has a unique integer `rowid`. #}
-{% macro default__with_rowid() %}row_number() OVER () AS rowid,{% endmacro %}
+{# Opens a select list, so that the table made from it has a unique integer `rowid`. A table
+   filled by several SELECTs gives each its `batch` number. #}
+{% macro default__with_rowid(batch=0, batches=1) -%}
+row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }} AS rowid,
+{%- endmacro %}
 
 {% macro default__rule_id() %}row_number() OVER (){% endmacro %}
 
 {# The columns of a table of `rows` rows, read so that every core gets a share. #}
 {% macro default__spread(table, columns, rows) %}{{ table }}{% endmacro %}
+
+{# Ends a SELECT whose rows are quicker to group later if equal values stay together. #}
+{% macro default__cluster_by(column) %}{% endmacro %}
+
+{# Ends a SELECT whose table is quicker to join if equal values are stored together. #}
+{% macro default__store_by(column) %}{% endmacro %}
 
 {# Ends a window whose order does not matter. #}
 {% macro default__any_order() %}{% endmacro %}
@@ -87,8 +99,9 @@
 
 
 {# Bitmaps: blocks of 512 bits. An engine also supplies
-     bitmap_agg(position)     the columns of a block, with bit `position` (0 to 511) set per row
-     bitmap_and(aliases)      the columns of the AND of those relations' blocks
+     bitmap_with_bit(bit)     the columns of a block with one bit (0 to 511) set
+     bitmap_or()              the aggregates that OR blocks
+     bitmap_and(alias, places)  the columns of the AND of the blocks of alias2, alias3, …
      bitmap_count(a, b)       the number of bits set in both blocks
    and the two hashes, each a BIGINT
      code_key(code)           random-looking bits for an item code

@@ -5,6 +5,11 @@
 {% macro duckdb__quotient(a, b) %}(({{ a }}) // ({{ b }})){% endmacro %}
 {% macro duckdb__wide_quotient(a, b) %}{{ sqlmine.duckdb__quotient(a, b) }}{% endmacro %}
 
+{# With its range known, a small key indexes an array where it would be hashed. #}
+{% macro duckdb__below(value, limit) -%}
+{{ 'CAST(' ~ value ~ ' AS UINTEGER) % ' ~ limit if limit <= 4194304 else value }}
+{%- endmacro %}
+
 {% macro duckdb__xor(a, b) %}xor({{ a }}, {{ b }}){% endmacro %}
 
 {# Codes start at 1, which matters here: the hash of 0 is 0. #}
@@ -33,14 +38,16 @@ END
 {% macro duckdb__sorted_codes(codes) %}list_sort({{ codes }}){% endmacro %}
 
 {# Every table has a rowid already, and numbering the rows would run on one thread. #}
-{% macro duckdb__with_rowid() %}{% endmacro %}
+{% macro duckdb__with_rowid(batch=0, batches=1) %}{% endmacro %}
+
+{% macro duckdb__store_by(column) %}ORDER BY {{ column }}{% endmacro %}
 
 {# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
 {% macro duckdb__spread(table, columns, rows) %}
-{% if 4000 < rows < 500000 %}
+{% if 10000 < rows < 400000 %}
 (
     {% for share in range(4) %}
-    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE rowid % 4 = {{ share }}
+    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 8) & 3 = {{ share }}
     {{- ' UNION ALL' if not loop.last else '' }}
     {% endfor %}
 )
@@ -48,16 +55,20 @@ END
 {% endmacro %}
 
 {# A block is eight 64-bit words, which count twice as fast as the BIT type. #}
-{% macro duckdb__bitmap_agg(position) %}
+{% macro duckdb__bitmap_with_bit(bit) %}
 {% for word in range(8) %}
-bit_or(CAST(({{ position }}) >> 6 = {{ word }} AS UBIGINT) << CAST(({{ position }}) & 63 AS UBIGINT)) AS word_{{ word }}
+CAST(({{ bit }}) >> 6 = {{ word }} AS UBIGINT) << CAST({{ bit }} & 63 AS UBIGINT) AS word_{{ word }}
 {{- ',\n' if not loop.last else '' }}
 {%- endfor %}
 {% endmacro %}
 
-{% macro duckdb__bitmap_and(aliases) %}
+{% macro duckdb__bitmap_or() %}
+{% for word in range(8) %}bit_or(word_{{ word }}) AS word_{{ word }}{{ ', ' if not loop.last else '' }}{% endfor %}
+{% endmacro %}
+
+{% macro duckdb__bitmap_and(alias, places) %}
 {% for word in range(8) %}
-{{ aliases | join('.word_' ~ word ~ ' & ') }}.word_{{ word }} AS word_{{ word }}
+{{ alias }}{{ places | join('.word_' ~ word ~ ' & ' ~ alias) }}.word_{{ word }} AS word_{{ word }}
 {{- ',\n' if not loop.last else '' }}
 {%- endfor %}
 {% endmacro %}

@@ -1,7 +1,8 @@
 {# The search reads a `baskets` object:
      table       one row per basket: `rowid`, its distinct `codes` in any order, and maybe `weight`
      size        the number of rows
-     weighted    whether `weight` is there #}
+     weighted    whether `weight` is there
+     stride      a number above the highest code #}
 
 
 {# One row per line of a coded item, with its `code`. #}
@@ -34,7 +35,7 @@ WITH collected AS (
     GROUP BY {{ (lines.key_columns + (['segment_id'] if lines.segmented else []) + carry) | unique | join(', ') }}
 )
 SELECT
-    {{ d.with_rowid() }}
+    {{ d.with_rowid(batch, batches) }}
     {% for column in carry + (['weight'] if lines.weighted else []) %}
     {{ column }},
     {% endfor %}

@@ -3,7 +3,11 @@
 
 {# True where part / whole is at least the fraction `threshold`, in exact arithmetic. #}
 {% macro reaches(d, part, whole, threshold) -%}
+{% if threshold.numerator < 1000 and threshold.denominator < 1000 -%}
+{{ part }} * {{ threshold.denominator }} >= {{ whole }} * {{ threshold.numerator }}
+{%- else -%}
 {{ d.wide(part) }} * {{ threshold.denominator }} >= {{ d.wide(whole) }} * {{ threshold.numerator }}
+{%- endif %}
 {%- endmacro %}
 
 

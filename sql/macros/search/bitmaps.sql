@@ -6,8 +6,8 @@
 
 
 {# One row per pair whose bitmap some candidate needs. #}
-{% macro needed_pairs(d, candidates) %}
-SELECT DISTINCT first_code, other_code
+{% macro needed_pairs(d, baskets, candidates) %}
+SELECT DISTINCT first_code, other_code, {{ sqlmine.pair_id(baskets, 'first_code', 'other_code') }} AS pair_id
 FROM (SELECT first_code, {{ d.unnest('codes') }} AS other_code FROM {{ candidates }} AS candidates) AS members
 WHERE other_code <> first_code
 {% endmacro %}
@@ -56,42 +56,45 @@ WHERE rowid BETWEEN {{ share.first_rowid }} AND {{ share.last_rowid }}
 
 {# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
    The block's number also tells the share and, in its last six bits, the plane. #}
-{% macro pair_bitmaps(d, positions, others, pairs, share, weighted, size=0) %}
-{% set columns = ['basket_id', 'first_code', 'position'] + (['plane'] if weighted else []) %}
-WITH occurrences AS (
-    SELECT positions.*, {{ d.unnest('others.codes') }} AS other_code
-    FROM {{ d.spread(positions, columns, size) }} AS positions
-    JOIN {{ others }} AS others ON others.basket_id = positions.basket_id
+{% macro pair_bitmaps(d, baskets, positions, others, pairs, share, size=0) %}
+{% set plane = ['plane'] if baskets.weighted else [] %}
+WITH marks AS (
+    SELECT
+        basket_id,
+        first_code,
+        (CAST(position >> 9 AS BIGINT) * {{ share.shares }} + {{ share.index }}) * 64{{ ' + plane' if plane else '' }} AS block,
+        {{ d.bitmap_with_bit('position & 511') | indent(8) }}
+    FROM {{ d.spread(positions, ['basket_id', 'first_code', 'position'] + plane, size) }} AS positions
 ),
-bits AS (
-    SELECT {{ sqlmine.pair_id('first_code', 'other_code') }} AS pair_id, position{{ ', plane' if weighted else '' }}
-    FROM occurrences
-    WHERE first_code < other_code
+occurrences AS (
+    SELECT marks.*, {{ d.unnest('others.codes') }} AS other_code
+    FROM marks
+    JOIN {{ others }} AS others ON others.basket_id = marks.basket_id
 )
-SELECT
-    pair_id,
-    (CAST(position >> 9 AS BIGINT) * {{ share.shares }} + {{ share.index }}) * 64{{ ' + plane' if weighted else '' }} AS block,
-    {{ d.bitmap_agg('position & 511') | indent }}
-FROM bits
-WHERE pair_id IN (SELECT {{ sqlmine.pair_id('first_code', 'other_code') }} FROM {{ pairs }})
-GROUP BY pair_id, position >> 9{{ ', plane' if weighted else '' }}
+SELECT pairs.pair_id, block, {{ d.bitmap_or() | indent }}
+FROM occurrences
+JOIN {{ pairs }} AS pairs
+    ON pairs.pair_id = {{ sqlmine.pair_id(baskets, 'occurrences.first_code', 'occurrences.other_code') }}
+WHERE occurrences.first_code < occurrences.other_code
+GROUP BY pairs.pair_id, block
+{{ d.store_by('pairs.pair_id') }}
 {% endmacro %}
 
 
 {# One row per two-item candidate that occurs: (candidate_id, basket_count). #}
-{% macro count_candidate_pairs(d, candidates, bitmaps, weighted) %}
-SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, 'bitmap', 'bitmap', weighted) }} AS basket_count
+{% macro count_candidate_pairs(d, baskets, candidates, bitmaps) %}
+SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, baskets, 'bitmap', 'bitmap') }} AS basket_count
 FROM {{ bitmaps }} AS bitmap
 JOIN {{ candidates }} AS candidates
-    ON bitmap.pair_id = {{ sqlmine.pair_id('candidates.first_code', 'candidates.last_code') }}
+    ON bitmap.pair_id = {{ sqlmine.pair_id(baskets, 'candidates.first_code', 'candidates.last_code') }}
 GROUP BY candidates.rowid
 {% endmacro %}
 
 
 {# The aggregate that counts the baskets set in two blocks. #}
-{% macro bits_in_both(d, a, b, weighted) -%}
+{% macro bits_in_both(d, baskets, a, b) -%}
 CAST(coalesce(sum(
-        {% if weighted %}
+        {% if baskets.weighted %}
         (CAST(1 AS BIGINT) << CAST({{ a }}.block & 63 AS INTEGER)) *
         {% endif %}
         ({{ d.bitmap_count(a, b) | indent(8) }})
@@ -99,24 +102,24 @@ CAST(coalesce(sum(
 {%- endmacro %}
 
 
-{# One row per candidate of `size` items (3 or more) that occurs: (candidate_id, basket_count).
+{# One row per block of the bitmaps that some candidate needs. #}
+{% macro needed_bitmaps(d, baskets, candidates, bitmaps) %}
+SELECT * FROM {{ bitmaps }}
+WHERE pair_id IN (SELECT pair_id FROM ({{ sqlmine.needed_pairs(d, baskets, candidates) }}) AS pairs)
+{% endmacro %}
+
+
+{# One row per candidate of `size` items (3 or more) in at least `floor` baskets:
+   (candidate_id, basket_count).
+
    Candidates with one prefix share the AND of its pairs. The joins are outer ones because planners
    leave those in order: two bitmaps joined on the block alone would be a cross product. #}
-{% macro count_candidates(d, candidates, size, bitmaps, weighted) %}
-{% set inner = range(2, size) %}
-WITH needed AS {{ d.once() }} (
-    SELECT * FROM {{ bitmaps }}
-    {% if size > 3 %}
-    WHERE pair_id IN (
-        SELECT {{ sqlmine.pair_id('first_code', 'other_code') }}
-        FROM ({{ sqlmine.needed_pairs(d, candidates) }}) AS pairs
-    )
-    {% endif %}
-),
-prefixes AS (
+{% macro count_candidates(d, baskets, candidates, size, bitmaps, floor=1, blocks=0) %}
+{% set places = range(2, size) %}
+WITH prefixes AS (
     SELECT DISTINCT
-        {% for place in inner %}
-        {{ sqlmine.pair_id('first_code', d.element('codes', place)) }} AS pair_{{ place }},
+        {% for place in places %}
+        {{ sqlmine.pair_id(baskets, 'first_code', d.element('codes', place)) }} AS pair_{{ place }},
         {% endfor %}
         prefix_key
     FROM {{ candidates }} AS candidates
@@ -125,21 +128,24 @@ prefix_bitmaps AS (
     SELECT
         prefixes.prefix_key,
         bitmap_2.block,
-        {% set aliases = [] %}
-        {% for place in inner %}{{ aliases.append('bitmap_' ~ place) or '' }}{% endfor %}
-        {{ d.bitmap_and(aliases) | indent(8) }}
-    FROM prefixes
-    {% for place in inner %}
-    {{ 'JOIN' if loop.first else 'LEFT JOIN' }} needed AS bitmap_{{ place }}
-        ON bitmap_{{ place }}.pair_id = prefixes.pair_{{ place }}
-        {{- ' AND bitmap_' ~ place ~ '.block = bitmap_2.block' if not loop.first else '' }}
+        {{ d.bitmap_and('bitmap_', places) | indent(8) }}
+    FROM {{ d.spread(bitmaps, ['*'], blocks) }} AS bitmap_2
+    JOIN prefixes ON prefixes.pair_2 = bitmap_2.pair_id
+    {% for place in places[1:] %}
+    LEFT JOIN {{ bitmaps }} AS bitmap_{{ place }}
+        ON bitmap_{{ place }}.pair_id = prefixes.pair_{{ place }} AND bitmap_{{ place }}.block = bitmap_2.block
     {% endfor %}
+),
+counts AS (
+    SELECT
+        candidates.rowid AS candidate_id,
+        {{ sqlmine.bits_in_both(d, baskets, 'prefix', 'last_pair') | indent }} AS basket_count
+    FROM prefix_bitmaps AS prefix
+    LEFT JOIN {{ candidates }} AS candidates ON candidates.prefix_key = prefix.prefix_key
+    LEFT JOIN {{ bitmaps }} AS last_pair
+        ON last_pair.pair_id = {{ sqlmine.pair_id(baskets, 'candidates.first_code', 'candidates.last_code') }}
+        AND last_pair.block = prefix.block
+    GROUP BY candidates.rowid
 )
-SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, 'prefix', 'last_pair', weighted) }} AS basket_count
-FROM prefix_bitmaps AS prefix
-JOIN {{ candidates }} AS candidates ON candidates.prefix_key = prefix.prefix_key
-LEFT JOIN needed AS last_pair
-    ON last_pair.pair_id = {{ sqlmine.pair_id('candidates.first_code', 'candidates.last_code') }}
-    AND last_pair.block = prefix.block
-GROUP BY candidates.rowid
+SELECT * FROM counts WHERE basket_count >= {{ floor }}
 {% endmacro %}

@@ -5,7 +5,7 @@
 {% macro toggled(d, key, code) %}{{ d.xor(key, d.code_key(code)) }}{% endmacro %}
 
 
-{# A number that names a pair of codes exactly. #}
-{% macro pair_id(first_code, other_code) -%}
-(CAST({{ first_code }} AS BIGINT) * 2147483648 + {{ other_code }})
+{# A number that names a pair of codes exactly, in the narrowest type that holds it. #}
+{% macro pair_id(baskets, first_code, other_code) -%}
+({{ first_code if baskets.stride <= 46340 else 'CAST(' ~ first_code ~ ' AS BIGINT)' }} * {{ baskets.stride }} + {{ other_code }})
 {%- endmacro %}

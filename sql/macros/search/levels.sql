@@ -73,23 +73,20 @@ WITH joined AS (
 likely AS (
     SELECT * FROM joined
     {% if not anchored %}
-    WHERE EXISTS (
-        SELECT 1 FROM {{ level }} AS subset
-        WHERE subset.itemset_key = {{ sqlmine.toggled(d, 'joined.itemset_key', 'joined.first_code') }}
-    )
+    WHERE {{ sqlmine.toggled(d, 'itemset_key', 'first_code') }} IN (SELECT itemset_key FROM {{ level }})
     {% endif %}
 )
 {% if size > 3 %}
 , subsets AS (
-    SELECT itemset_key, prefix_key, last_code, {{ d.unnest(d.slice('prefix', 2, size - 2)) }} AS dropped
-    FROM likely
+    SELECT prefix_key, last_code, {{ sqlmine.toggled(d, 'itemset_key', 'dropped') }} AS subset_key
+    FROM (
+        SELECT itemset_key, prefix_key, last_code, {{ d.unnest(d.slice('prefix', 2, size - 2)) }} AS dropped
+        FROM likely
+    ) AS members
 ),
 pruned AS (
     SELECT prefix_key, last_code FROM subsets
-    WHERE NOT EXISTS (
-        SELECT 1 FROM {{ level }} AS subset
-        WHERE subset.itemset_key = {{ sqlmine.toggled(d, 'subsets.itemset_key', 'subsets.dropped') }}
-    )
+    WHERE NOT EXISTS (SELECT 1 FROM {{ level }} AS level WHERE level.itemset_key = subsets.subset_key)
 )
 {% endif %}
 SELECT
@@ -108,13 +105,16 @@ LIMIT {{ limit }}
 {% endmacro %}
 
 
-{# One row per frequent candidate. `counts` has (candidate_id, basket_count). #}
-{% macro frequent_candidates(candidates, counts, segments) %}
+{# One row per frequent candidate. `counts` has (candidate_id, basket_count), and is frequent
+   already unless there are `segments` with thresholds of their own. #}
+{% macro frequent_candidates(candidates, counts, segments=none) %}
 SELECT itemset_key, prefix_key, codes, first_code, last_code, candidates.segment_id, counts.basket_count
-FROM ({{ counts }}) AS counts
-JOIN {{ candidates }} AS candidates ON candidates.rowid = counts.candidate_id
+FROM {{ candidates }} AS candidates
+JOIN ({{ counts }}) AS counts ON counts.candidate_id = candidates.rowid
+{% if segments %}
 JOIN {{ segments }} AS segments ON segments.segment_id = candidates.segment_id
 WHERE counts.basket_count >= segments.min_count
+{% endif %}
 {% endmacro %}
 
 

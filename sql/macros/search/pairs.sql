@@ -23,24 +23,37 @@ WITH firsts AS (
     WHERE {{ d.length('codes') }} <= {{ longest }}
     {% endif %}
 ),
-pairs AS (
-    SELECT {{ (['first_code'] + weight) | join(', ') }}, {{ d.unnest('codes') }} AS last_code
-    FROM firsts
+batch AS (
+    SELECT * FROM firsts
     WHERE {{ 'first_code % ' ~ batches ~ ' = ' ~ batch if batches > 1 else 'TRUE' }}
     {% if anchors %}
       AND first_code IN ({{ anchors }})
     {% endif %}
+    {{ d.cluster_by('first_code') }}
+),
+pairs AS (
+    SELECT {{ (['first_code'] + weight) | join(', ') }}, {{ d.unnest('codes') }} AS last_code FROM batch
+),
+counts AS (
+    SELECT
+        {{ d.below(sqlmine.pair_id(baskets, 'first_code', 'last_code'), baskets.stride ** 2) }} AS pair_id,
+        {{ sqlmine.basket_count(baskets) }} AS basket_count
+    FROM pairs
+    WHERE first_code < last_code
+    GROUP BY 1
+    HAVING {{ sqlmine.basket_count(baskets) }} >= {{ floor }}
 )
-SELECT first_code, last_code, {{ sqlmine.basket_count(baskets) }} AS basket_count
-FROM pairs
-WHERE first_code < last_code
-GROUP BY first_code, last_code
-HAVING {{ sqlmine.basket_count(baskets) }} >= {{ floor }}
+SELECT
+    CAST({{ d.quotient('pair_id', baskets.stride) }} AS INTEGER) AS first_code,
+    CAST(pair_id % {{ baskets.stride }} AS INTEGER) AS last_code,
+    basket_count
+FROM counts
 {% endmacro %}
 
 
-{# One row per pair of `counts`, with the baskets longer than `longest` added to its count. #}
-{% macro add_long_baskets(d, counts, baskets, longest) %}
+{# One row per pair of `counts` that reaches `floor` once the baskets longer than `longest` are
+   added to its count. #}
+{% macro add_long_baskets(d, counts, baskets, longest, floor) %}
 WITH counts AS {{ d.once() }} ({{ counts }}),
 lines AS {{ d.once() }} (
     SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code, {{ sqlmine.basket_weight(baskets) }} AS weight
@@ -62,8 +75,12 @@ additions AS (
 SELECT first_code, last_code, CAST(sum(basket_count) AS BIGINT) AS basket_count
 FROM additions
 GROUP BY first_code, last_code
+HAVING sum(basket_count) >= {{ floor }}
 {% endmacro %}
 
 
 {# One row per anchor: its code. #}
 {% macro anchor_codes(items) %}SELECT code FROM {{ items }} WHERE is_anchor{% endmacro %}
+
+
+{% macro union_all(selects) %}({{ selects | join(')\nUNION ALL\n(') }}){% endmacro %}
