@@ -1,0 +1,1 @@
+"""Times sqlmine beside other miners. Run `python -m benchmarks --help`."""
