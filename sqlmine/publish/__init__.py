@@ -2,10 +2,11 @@
 
 from sqlmine.publish.names import FORMAT_VERSION, ResultName, Stored, claim, find_result
 from sqlmine.publish.records import RunRecord, last_run, record_run
-from sqlmine.publish.tables import drop_result, write_tables
+from sqlmine.publish.tables import Kept, drop_result, write_tables
 
 __all__ = [
     "FORMAT_VERSION",
+    "Kept",
     "ResultName",
     "RunRecord",
     "Stored",

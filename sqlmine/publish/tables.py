@@ -1,7 +1,8 @@
 """Writes and drops a result's tables and views without harm to what users built on them."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 
 from sqlmine.engines import Column, Engine, Output, Relation
 from sqlmine.errors import InputError
@@ -11,9 +12,19 @@ from sqlmine.publish.names import Stored, owner_of
 _PER_RUN = ("labels", "changes", "state")
 
 
-def write_tables(engine: Engine, stored: Stored, tables: dict[str, str]) -> dict[str, int]:
-    """Publishes the SELECTs under their suffixes, and the views. Returns the rows of each table."""
+@dataclass(frozen=True)
+class Kept:
+    """A table of the last run that keeps its rows, and gains those of the SELECT `adding`."""
+
+    adding: str | None = None
+
+
+def write_tables(
+    engine: Engine, stored: Stored, contents: Mapping[str, str | Kept]
+) -> dict[str, int]:
+    """Publishes the SELECTs under their suffixes, and the views. Returns the rows written."""
     name = stored.name
+    tables = {suffix: each for suffix, each in contents.items() if isinstance(each, str)}
     stored.check_free(engine, tuple(tables))
     columns = {suffix: engine.columns(select) for suffix, select in tables.items()}
     rule_columns = [column.name for column in columns["rules"]]
@@ -29,6 +40,10 @@ def write_tables(engine: Engine, stored: Stored, tables: dict[str, str]) -> dict
     for suffix, select in views(lambda suffix: name.table(engine, suffix)).items():
         version = hashlib.sha256(select.encode()).hexdigest()[:8]
         outputs[suffix] = Output(name.relation(suffix, is_view=True, version=version), select)
+
+    for suffix, kept in contents.items():
+        if isinstance(kept, Kept) and kept.adding:
+            outputs[suffix] = Output(name.relation(suffix), kept.adding, append=True)
 
     earlier = {suffix: stored.own[suffix] for suffix in outputs if suffix in stored.own}
     reshaped = [
@@ -48,7 +63,7 @@ def write_tables(engine: Engine, stored: Stored, tables: dict[str, str]) -> dict
     obsolete = [
         relation
         for suffix, relation in stored.own.items()
-        if suffix.startswith(_PER_RUN) and suffix not in tables
+        if suffix.startswith(_PER_RUN) and suffix not in contents
     ]
     _check_no_views_on(engine, [*(earlier[suffix] for suffix in reshaped), *obsolete], "This run")
 
