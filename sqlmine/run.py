@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
 
-from sqlmine.engines import Engine
+from sqlmine.engines import Engine, Table
 from sqlmine.options import Options
 
 log = logging.getLogger("sqlmine")
@@ -26,6 +26,8 @@ class Run:
     options: Options
     started_at: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
     levels: list[Level] = field(default_factory=list)
+    # With --hierarchy: (item, ancestor), for the items that no itemset may hold together.
+    ancestry: Table | None = None
     # JSON values, stored with the run. "notes" are sentences for its summary.
     details: dict[str, Any] = field(default_factory=dict)
     _start: float = field(default_factory=time.perf_counter)

@@ -86,6 +86,8 @@ class SourceReader:
             columns["weight"] = self.number("weight", options.weight)
         if options.value:
             columns["value"] = self.number("value", options.value)
+        if options.partition_by:
+            columns["part"] = self.expression("partition_by", options.partition_by)[0]
         for place, name in enumerate(options.control_for, 1):
             columns[f"stratum_{place}"] = self.column(name)
         return columns
@@ -100,6 +102,8 @@ class SourceReader:
     def lines(self, relation: str, key_columns: list[str], *, is_table: bool = False) -> Lines:
         options = self.options
         # An expression may give other values on a second read, as random() does.
-        expressions = filter(None, (options.where, options.by, options.weight, options.value))
+        expressions = filter(
+            None, (options.where, options.by, options.weight, options.value, options.partition_by)
+        )
         is_table = is_table and all(map(self.source.find, expressions))
         return Lines(relation, key_columns, bool(options.by), bool(options.weight), is_table)
