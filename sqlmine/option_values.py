@@ -57,6 +57,26 @@ def text(value: Any) -> str:
     return str(value)
 
 
+def separator(value: Any) -> str:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise ValueError("text that is not empty")
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value)
+
+
+def character(value: Any) -> str:
+    if not re.fullmatch(r"[\t !#-~]", written := separator(value)):
+        raise ValueError("one character such as ';', or tab or space")
+    return written
+
+
+def encoding(value: Any) -> str:
+    try:
+        "a".encode(text(value))
+    except LookupError:
+        raise ValueError("an encoding such as cp1252, latin-1 or utf-16") from None
+    return str(value)
+
+
 def flag(value: Any) -> bool:
     if not isinstance(value, bool):
         raise ValueError("true or false")

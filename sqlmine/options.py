@@ -42,6 +42,7 @@ def _repeatable(group: str, metavar: str, parse: values.Parser, help: str) -> An
 
 
 _BASKETS = "Baskets"
+_FILES = "Reading a file"
 _THRESHOLDS = "Thresholds"
 _LESS = "Asking for less"
 _MORE = "Asking for more"
@@ -65,6 +66,9 @@ class Options:
     items: str | None = _option(
         _BASKETS, "COL", values.text, "An array column of a basket's items."
     )
+    split: str | None = _option(
+        _BASKETS, "TEXT", values.separator, "--items is a text, with this between its items."
+    )
     columns: tuple[str, ...] = _columns(
         _BASKETS, "The attribute columns of a wide table, or '*'. Items read column=value."
     )
@@ -76,6 +80,25 @@ class Options:
     )
     where: str | None = _option(_BASKETS, "SQL", values.text, "Reads only the rows that pass.")
     label: str | None = _option(_BASKETS, "COL", values.text, "A readable name for each item.")
+
+    separator: str | None = _option(
+        _FILES,
+        "CHAR",
+        values.character,
+        "What stands between cells, such as ';', tab or space. Default: what the file shows.",
+    )
+    encoding: str | None = _option(
+        _FILES, "NAME", values.encoding, "The encoding of a file not in UTF-8, such as cp1252."
+    )
+    skip_rows: int | None = _option(
+        _FILES, "N", values.whole(0), "The number of lines above the header or the first basket."
+    )
+    sheet: str | None = _option(_FILES, "NAME", values.item, "The sheet of a workbook.")
+    no_header: bool = _flag(_FILES, "The first line is data. Columns are column1, column2, …")
+    decimal_comma: bool = _flag(_FILES, "Numbers are written as 1,5.")
+    date_format: str | None = _option(
+        _FILES, "FORMAT", values.text, "How dates or times are written, such as %d/%m/%Y."
+    )
 
     min_support: float | None = _option(
         _THRESHOLDS, "F", _support, "The least share of baskets, such as 0.005 or 0.5%."
@@ -280,6 +303,7 @@ _NEEDS = [
     ("radius", "near"),
     ("lon_lat", "near"),
     ("bins", "columns"),
+    ("split", "items"),
 ]
 _EXCLUDES = {
     "no_rules": ("min_lift", "non_redundant", "significant", "control_for", "max_antecedent"),

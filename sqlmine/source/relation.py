@@ -14,6 +14,7 @@ class Source:
     origin: str | None  # what opens it again; None for a data frame
     columns: list[Column]
     is_table: bool = False  # cheap to read again, and the same each time within a snapshot
+    basket_column: str | None = None  # the array of items, in a file with one basket a line
 
     @classmethod
     def describe(

@@ -1,0 +1,102 @@
+{# The layouts in which each row of the source is a basket: arrays and wide tables. #}
+
+
+{# One row per source row, with its place in the source as the column `name`. #}
+{% macro numbered_rows(d, source, name) %}
+SELECT row_number() OVER ({{ d.any_order() }}) AS {{ name }}, source.*
+FROM {{ source }} AS source
+{% endmacro %}
+
+
+{# One row per element of the array `items` of each row, with the `carried` columns. An empty
+   basket keeps one line with a NULL item, and a row without a key stays one line.
+   `item` is the SQL that makes an item of an `element`. #}
+{% macro element_lines(d, rows, key_columns, carried, item) %}
+SELECT {{ carried | join(', ') }}, {{ item }} AS item
+FROM (
+    SELECT
+        {{ carried | join(', ') }},
+        {{ d.unnest(
+            'CASE WHEN ' ~ sqlmine.has_key({'key_columns': key_columns})
+            ~ ' AND ' ~ d.length('items') ~ ' > 0 THEN items'
+            ~ ' ELSE ' ~ d.array([d.element('items', 1)]) ~ ' END'
+        ) }} AS element
+    FROM {{ rows }} AS basket_rows
+) AS elements
+{% endmacro %}
+
+
+{# One row per row of a wide table, with those of its `items` that are not NULL as an array. #}
+{% macro wide_rows(d, rows, carried, items) %}
+SELECT
+    {{ carried | join(', ') }},
+    {{ d.without_nulls(d.array(items)) }} AS items
+FROM {{ rows }} AS wide
+{% endmacro %}
+
+
+{# A fraction as the double that its digits spell, so that a REAL 0.1 is 0.1. NaN is NULL. #}
+{% macro plain_fraction(d, column) -%}
+nullif({{ d.real(d.text(column)) }}, {{ d.real("'NaN'") }})
+{%- endmacro %}
+
+
+{# The item of the first of `cases`, each a condition and an item, that holds. #}
+{% macro first_item(cases) %}
+CASE
+    {% for condition, item in cases %}
+    WHEN {{ condition }} THEN {{ item }}
+    {% endfor %}
+END
+{% endmacro %}
+
+
+{# One row: for each column, 1 if it holds only 0 and 1, 0 if it holds more, NULL if nothing. #}
+{% macro flag_columns(rows, columns) %}
+SELECT
+    {% for column in columns %}
+    min(CASE WHEN {{ column }} IN (0, 1) THEN 1 WHEN {{ column }} IS NOT NULL THEN 0 END)
+    {{- ',' if not loop.last else '' }}
+    {% endfor %}
+FROM {{ rows }} AS wide
+{% endmacro %}
+
+
+{# One row per finite value of a column, with the rows that hold it and that hold less. #}
+{% macro value_counts(d, rows, column) %}
+SELECT
+    value,
+    holders,
+    CAST(sum(holders) OVER (ORDER BY value ROWS UNBOUNDED PRECEDING) - holders AS BIGINT) AS below,
+    CAST(sum(holders) OVER () AS BIGINT) AS total
+FROM (
+    SELECT {{ column }} AS value, count(*) AS holders
+    FROM {{ rows }} AS wide
+    WHERE abs({{ d.real(column) }}) < {{ d.real("'Infinity'") }}
+    GROUP BY {{ column }}
+) AS counted
+{% endmacro %}
+
+
+{# One row for each of the `limit` commonest values. #}
+{% macro commonest_values(value_counts, limit) %}
+SELECT value, holders, below, total
+FROM {{ value_counts }} AS counted
+ORDER BY holders DESC, value
+LIMIT {{ limit }}
+{% endmacro %}
+
+
+{# One row: for each cut, the value that starts closest to `at` rows, among those that start
+   after row `start` and before row `end`. #}
+{% macro values_at(value_counts, cuts) %}
+SELECT
+    {% for start, at, end in cuts %}
+    {% set inside = 'below > ' ~ start ~ ' AND below < ' ~ end %}
+    coalesce(
+        min(CASE WHEN {{ inside }} AND 2 * below + holders >= {{ 2 * at }} THEN value END),
+        max(CASE WHEN {{ inside }} THEN value END)
+    ){{ ',' if not loop.last else '' }}
+    {% endfor %}
+FROM {{ value_counts }} AS counted
+{% endmacro %}

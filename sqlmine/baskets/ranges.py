@@ -1,0 +1,85 @@
+"""Cuts a column of numbers into ranges of equal frequency."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from sqlmine.engines import Engine, Table
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Ranges that cover every number, so that they also serve for rows that come later."""
+
+    edges: list[float]  # each starts a range
+    alone: list[float]  # each is a range of its own
+
+    def stored(self) -> dict[str, list[float]]:
+        return asdict(self)
+
+    def cases(self, engine: Engine, column: str) -> Iterator[tuple[str, str]]:
+        """From the lowest range up: the SQL for "not above this range", and the range's label."""
+        start = "(-inf"
+        for edge in sorted([*self.edges, *self.alone]):
+            shown = repr(edge).removesuffix(".0")
+            sql = shown if isinstance(edge, int) else engine.sql.dialect.real(f"'{edge!r}'")
+            yield f"{column} < {sql}", f"{start},{shown})"
+            if edge in self.alone:
+                yield f"{column} = {sql}", shown
+            start = f"({shown}" if edge in self.alone else f"[{shown}"
+        yield f"{column} IS NOT NULL", f"{start},inf)"
+
+
+class _Value(NamedTuple):
+    value: float
+    holders: int
+    below: int
+    total: int
+
+
+def equal_ranges(engine: Engine, rows: Table, column: str, bins: int) -> Ranges:
+    counts = engine.scratch("values", engine.sql.value_counts(rows, column))
+    commonest = [_Value(*row) for row in engine.rows(engine.sql.commonest_values(counts, bins))]
+    edges: set[float] = set()
+    alone = commonest
+    if counts.rows > bins:
+        total = commonest[0].total
+        alone = _dominant(commonest, total, bins)
+        if cuts := _cuts(_gaps(alone, total), bins - len(alone)):
+            found = engine.row(engine.sql.values_at(counts, cuts))
+            edges = {edge for edge in found if edge is not None}
+    engine.discard(counts)
+    return Ranges(sorted(edges), sorted(each.value for each in alone))
+
+
+def _dominant(commonest: list[_Value], total: int, bins: int) -> list[_Value]:
+    """The values that fill a range by themselves, as far as ranges remain for the rest."""
+    alone: list[_Value] = []
+    rows_left = total
+    for each in commonest:
+        fills_a_range = each.holders * (bins - len(alone)) >= rows_left
+        ranges_needed = len(alone) + 1 + len(_gaps([*alone, each], total))
+        if not fills_a_range or (alone and ranges_needed > bins):
+            break
+        alone.append(each)
+        rows_left -= each.holders
+    return alone
+
+
+def _gaps(alone: list[_Value], total: int) -> list[range]:
+    """The runs of sorted rows before, between and after those values."""
+    starts = [0, *(each.below + each.holders for each in sorted(alone))]
+    ends = [*(each.below for each in sorted(alone)), total]
+    return [gap for gap in map(range, starts, ends) if gap]
+
+
+def _cuts(gaps: list[range], ranges: int) -> list[tuple[int, int, int]]:
+    """Shares the ranges among the gaps. Each cut is its gap's start, its row and its gap's end."""
+    parts = dict.fromkeys(gaps, 1)
+    for _ in range(ranges - len(gaps)):
+        parts[max(gaps, key=lambda gap: len(gap) / parts[gap])] += 1
+    return [
+        (gap.start, gap.start + round(len(gap) * part / count), gap.stop)
+        for gap, count in parts.items()
+        for part in range(1, count)
+    ]

@@ -1,0 +1,88 @@
+"""Wide tables: a row per record, a column per attribute."""
+
+from typing import Any
+
+from sqlmine.baskets.lines import SourceReader
+from sqlmine.baskets.ranges import Ranges, equal_ranges
+from sqlmine.engines import Column, Engine, Table
+from sqlmine.errors import InputError
+from sqlmine.run import Run
+
+# In details["bins"], in place of the ranges of a column that holds only 0 and 1.
+_FLAG = "flag"
+
+
+def wide_rows(run: Run, reader: SourceReader, keys: dict[str, str]) -> str:
+    """A subquery with each record's key and attributes, and its items as an array."""
+    engine = run.engine
+    columns = {f"column_{place}": each for place, each in enumerate(_item_columns(reader), 1)}
+    values = {alias: _value(engine, column) for alias, column in columns.items()}
+    rows = reader.select(keys | values)
+    bins = run.details["bins"] = dict(run.details.get("bins") or {})
+    numbers = {
+        alias: column.name
+        for alias, column in columns.items()
+        if column.kind in ("integer", "number")
+    }
+    if numbers:
+        table = engine.scratch("wide", f"SELECT * FROM {rows} AS wide")
+        _add_missing_bins(run, table, numbers, bins)
+        rows = table.name
+    items = [_item(engine, alias, column, bins) for alias, column in columns.items()]
+    return f"({engine.sql.wide_rows(rows, [*keys, *reader.attributes()], items)})"
+
+
+def _item_columns(reader: SourceReader) -> list[Column]:
+    source, options = reader.source, reader.options
+    if options.columns == ("*",):
+        in_use = (*options.basket, *options.control_for, options.weight, options.by)
+        taken = [source.find(name) for name in in_use if name]
+        columns = [column for column in source.columns if column not in taken]
+    else:
+        columns = list(dict.fromkeys(map(source.column, options.columns)))
+    if not columns:
+        raise InputError(f"--columns '*' leaves no column of {source.title} to make items of.")
+    for column in columns:
+        if column.kind == "array":
+            raise InputError(
+                f'The column "{column.name}" holds arrays. Give it as --items, or list the other'
+                " columns in --columns."
+            )
+    return columns
+
+
+def _value(engine: Engine, column: Column) -> str:
+    name = engine.text.identifier(column.name)
+    return engine.sql.plain_fraction(name) if column.kind == "number" else name
+
+
+def _add_missing_bins(run: Run, rows: Table, numbers: dict[str, str], bins: dict[str, Any]) -> None:
+    engine = run.engine
+    are_flags = engine.row(engine.sql.flag_columns(rows, list(numbers)))
+    for (alias, name), is_flag in zip(numbers.items(), are_flags, strict=True):
+        if is_flag is None:
+            continue
+        if name not in bins:
+            bins[name] = (
+                _FLAG if is_flag else equal_ranges(engine, rows, alias, run.options.bins).stored()
+            )
+        elif bins[name] == _FLAG and not is_flag:
+            raise InputError(
+                f'The column "{name}" held only 0 and 1 when it was mined, and holds other numbers'
+                " here. Leave those rows out, or mine again to cut it into ranges."
+            )
+
+
+def _item(engine: Engine, alias: str, column: Column, bins: dict[str, Any]) -> str:
+    """The SQL for the item that a column gives, which is NULL where it gives none."""
+    literal, dialect = engine.text.literal, engine.sql.dialect
+    if column.kind == "boolean":
+        cases = [(alias, column.name)]
+    elif column.kind not in ("integer", "number"):
+        return f"{literal(column.name + '=')} || {dialect.exact_text(alias)}"
+    elif bins.get(column.name, _FLAG) == _FLAG:
+        cases = [(f"{alias} = 1", column.name)]
+    else:
+        ranges = Ranges(**bins[column.name]).cases(engine, alias)
+        cases = [(condition, f"{column.name}={label}") for condition, label in ranges]
+    return engine.sql.first_item([(condition, literal(item)) for condition, item in cases])
