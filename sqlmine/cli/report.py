@@ -1,0 +1,23 @@
+"""sqlmine report"""
+
+import click
+
+from sqlmine.cli.common import db_option, open_result
+
+
+@click.command()
+@click.argument("name")
+@db_option
+@click.option("-o", "--output", metavar="FILE", required=True, help="The .html file to write.")
+@click.option(
+    "--with", "with_", metavar="ITEM", multiple=True, help="Only rules with this item. Repeatable."
+)
+@click.option("--limit", metavar="N", help="How many of the strongest rules. Default: 5000.")
+def report(
+    name: str, db: str | None, output: str, with_: tuple[str, ...], limit: str | None
+) -> None:
+    """Writes a result as one HTML page that works offline."""
+    from sqlmine.report import write_report
+
+    file = write_report(open_result(db, name), output, with_=with_, limit=limit)
+    click.echo(f"Wrote {file}. Open it in a browser, or send it on.")

@@ -1,0 +1,47 @@
+"""A result as one HTML page that needs nothing else: no server, no network, no database."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from plotly.offline import get_plotlyjs
+
+from sqlmine import option_values as values
+from sqlmine.errors import InputError
+from sqlmine.options import parse_value
+from sqlmine.report.content import read_content
+from sqlmine.result import Result
+
+DEFAULT_LIMIT = 5000
+
+
+def write_report(
+    result: Result, path: str | os.PathLike[str], *, with_: Any = (), limit: Any = None
+) -> Path:
+    """Writes the page, and returns its path.
+
+    It holds the `limit` strongest rules that have all of the items or labels `with_`.
+    """
+    file = Path(path).expanduser()
+    # A slip of the hand must not replace the database or the source with a page.
+    if file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f'A report is an HTML page, so its name must end in .html, not "{path}".')
+    content = read_content(
+        result,
+        parse_value("with", values.several(values.item), with_),
+        parse_value("limit", values.whole(1), DEFAULT_LIMIT if limit is None else limit),
+    )
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("page.html").render(content, plotly=get_plotlyjs)
+    try:
+        file.write_text(page, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}. Choose another path.") from None
+    return file

@@ -1,0 +1,131 @@
+"""What a report says, read from one run of a stored result."""
+
+import math
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from sqlmine.engines import Engine
+from sqlmine.options import ABOUT, Options
+from sqlmine.passwords import without_password
+from sqlmine.publish import RunRecord, Stored, last_run
+from sqlmine.result import Result
+
+_SIDES = {"rules": ["antecedent", "consequent"], "itemsets": ["items"]}
+_LEFT_OUT = ("size", "antecedent_count", "consequent_count", "leverage", "conviction")
+# These do not change what the rules mean, and may name servers.
+_UNTOLD_GROUPS = ("Algorithm", "The run")
+
+
+def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str, Any]:
+    """The page's variables. A result without rules is shown by its itemsets."""
+    with result.reading() as (engine, stored):
+        run = last_run(engine, stored.name)
+        kind = "rules" if run.rules else "itemsets"
+        columns, matching = _strongest(engine, stored, kind, with_, limit)
+        labels = _labels(engine, stored)
+    rows = len(columns["support"])
+    return {
+        "name": stored.name.name,
+        "run": run,
+        "kind": kind,
+        "rows": rows,
+        "matching": matching,
+        "with_": with_,
+        "settings": _settings(run),
+        "data": _encoded(columns, _SIDES[kind], labels) | {"kind": kind, "cut": rows < matching},
+    }
+
+
+def _strongest(
+    engine: Engine, stored: Stored, kind: str, with_: tuple[str, ...], limit: int
+) -> tuple[dict[str, list[Any]], int]:
+    """The columns of the rows that the page holds, and the number that it chose them from."""
+    sql, table = engine.sql, stored.name.table(engine, kind)
+    columns = [each.name for each in engine.columns(sql.all_rows(table))]
+    columns = [name for name in columns if name not in _LEFT_OUT]
+    order = sql.commonest_first()
+    if kind == "rules":
+        order = sql.strongest_first()
+        columns.append(f"{sql.lift_lower_bound()} AS lift_lower_bound")
+    holding = {
+        "sides": _SIDES[kind],
+        "wanted": [engine.text.literal(item) for item in with_],
+        "labels": stored.name.table(engine, "labels") if "labels" in stored.own else None,
+    }
+    (matching,) = engine.row(
+        sql.row_count(sql.ranked_rows(table, ["basket_count"], "basket_count", **holding))
+    )
+    if "segment" in columns and matching > limit:
+        # Segments take turns, or one with high lifts would crowd out the rest.
+        table, order = sql.placed_in_segments(table, order), f"place, {order}, segment"
+    select = sql.ranked_rows(table, columns, order, limit, **holding)
+    return engine.stream(select).read_all().to_pydict(), matching
+
+
+def _labels(engine: Engine, stored: Stored) -> dict[Any, str]:
+    if "labels" not in stored.own:
+        return {}
+    select = engine.sql.all_rows(stored.name.table(engine, "labels"))
+    return dict(zip(*engine.stream(select).read_all().to_pydict().values(), strict=True))
+
+
+def _encoded(
+    columns: dict[str, list[Any]], sides: list[str], labels: dict[Any, str]
+) -> dict[str, Any]:
+    """The rows as JSON values. Items and segments are listed once, and rows give their places."""
+    items = sorted({item for side in sides for each in columns[side] for item in each})
+    segments = sorted(set(columns.get("segment", [])), key=lambda each: (each is None, each))
+    item_places = {item: place for place, item in enumerate(items)}
+    segment_places = {segment: place for place, segment in enumerate(segments)}
+    names = [labels.get(item, str(item)) for item in items]
+    uses = Counter(names)
+    return {
+        "items": [
+            {"key": str(item), "name": name if uses[name] == 1 else f"{name} ({item})"}
+            for item, name in zip(items, names, strict=True)
+        ],
+        "segments": ["(no value)" if each is None else str(each) for each in segments],
+        "segment": [segment_places[each] for each in columns.get("segment", [])],
+        "sides": [
+            [[item_places[item] for item in each] for each in columns[side]] for side in sides
+        ],
+        "measures": [
+            [name, list(map(_number, column))]
+            for name, column in columns.items()
+            if name not in (*sides, "segment")
+        ],
+    }
+
+
+def _number(value: Any) -> float | str | None:
+    """JSON has no infinity, so that goes as the text that JavaScript reads as one."""
+    if value is None or math.isnan(value):
+        return None
+    return str(float(value)).replace("inf", "Infinity") if math.isinf(value) else float(value)
+
+
+def _settings(run: RunRecord) -> dict[str, str]:
+    """The source and the options that a reader needs in order to understand the rules."""
+    given = {"source": run.source or "a data frame"} | {
+        name: value
+        for name, value in run.options.items()
+        if name in ABOUT and ABOUT[name].group not in _UNTOLD_GROUPS
+    }
+    if not run.options.get("no_rules"):
+        given.setdefault("min_confidence", Options.min_confidence)
+    return {name.replace("_", " "): _setting(name, value) for name, value in given.items()}
+
+
+def _setting(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        return "a data frame"
+    if name in ("source", "hierarchy"):
+        return Path(value).name if Path(value).is_absolute() else without_password(value)
+    if name in ("min_support", "min_confidence"):
+        return f"{value * 100:g}%"
+    if name == "within":
+        return f"{value:,g} seconds"
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "yes" if value is True else str(value)
