@@ -12,7 +12,7 @@ from sqlmine.cli.common import db_option, open_result
 @click.option(
     "--with", "with_", metavar="ITEM", multiple=True, help="Only rules with this item. Repeatable."
 )
-@click.option("--limit", metavar="N", help="How many of the strongest rules. Default: 5000.")
+@click.option("--limit", metavar="N", help="The most rules on the page. Default: 5000.")
 def report(
     name: str, db: str | None, output: str, with_: tuple[str, ...], limit: str | None
 ) -> None:

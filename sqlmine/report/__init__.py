@@ -21,7 +21,7 @@ def write_report(
 ) -> Path:
     """Writes the page, and returns its path.
 
-    It holds the `limit` strongest rules that have all of the items or labels `with_`.
+    It holds the rules with all of the items or labels `with_`, or the strongest `limit` of them.
     """
     file = Path(path).expanduser()
     # A slip of the hand must not replace the database or the source with a page.

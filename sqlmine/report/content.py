@@ -9,10 +9,9 @@ from sqlmine.engines import Engine
 from sqlmine.options import ABOUT, Options
 from sqlmine.passwords import without_password
 from sqlmine.publish import RunRecord, Stored, last_run
+from sqlmine.report.choice import SIDES, Row, choose_rows
 from sqlmine.result import Result
 
-_SIDES = {"rules": ["antecedent", "consequent"], "itemsets": ["items"]}
-_LEFT_OUT = ("size", "antecedent_count", "consequent_count", "leverage", "conviction")
 # These do not change what the rules mean, and may name servers.
 _UNTOLD_GROUPS = ("Algorithm", "The run")
 
@@ -22,45 +21,19 @@ def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str
     with result.reading() as (engine, stored):
         run = last_run(engine, stored.name)
         kind = "rules" if run.rules else "itemsets"
-        columns, matching = _strongest(engine, stored, kind, with_, limit)
+        rows, matching = choose_rows(engine, stored, kind, with_, limit)
         labels = _labels(engine, stored)
-    rows = len(columns["support"])
     return {
         "name": stored.name.name,
         "run": run,
         "kind": kind,
-        "rows": rows,
+        "rows": len(rows),
         "matching": matching,
         "with_": with_,
         "settings": _settings(run),
-        "data": _encoded(columns, _SIDES[kind], labels) | {"kind": kind, "cut": rows < matching},
+        "data": {"kind": kind, "cut": len(rows) < matching}
+        | (_encoded(rows, SIDES[kind], labels) if rows else {}),
     }
-
-
-def _strongest(
-    engine: Engine, stored: Stored, kind: str, with_: tuple[str, ...], limit: int
-) -> tuple[dict[str, list[Any]], int]:
-    """The columns of the rows that the page holds, and the number that it chose them from."""
-    sql, table = engine.sql, stored.name.table(engine, kind)
-    columns = [each.name for each in engine.columns(sql.all_rows(table))]
-    columns = [name for name in columns if name not in _LEFT_OUT]
-    order = sql.commonest_first()
-    if kind == "rules":
-        order = sql.strongest_first()
-        columns.append(f"{sql.lift_lower_bound()} AS lift_lower_bound")
-    holding = {
-        "sides": _SIDES[kind],
-        "wanted": [engine.text.literal(item) for item in with_],
-        "labels": stored.name.table(engine, "labels") if "labels" in stored.own else None,
-    }
-    (matching,) = engine.row(
-        sql.row_count(sql.ranked_rows(table, ["basket_count"], "basket_count", **holding))
-    )
-    if "segment" in columns and matching > limit:
-        # Segments take turns, or one with high lifts would crowd out the rest.
-        table, order = sql.placed_in_segments(table, order), f"place, {order}, segment"
-    select = sql.ranked_rows(table, columns, order, limit, **holding)
-    return engine.stream(select).read_all().to_pydict(), matching
 
 
 def _labels(engine: Engine, stored: Stored) -> dict[Any, str]:
@@ -70,10 +43,9 @@ def _labels(engine: Engine, stored: Stored) -> dict[Any, str]:
     return dict(zip(*engine.stream(select).read_all().to_pydict().values(), strict=True))
 
 
-def _encoded(
-    columns: dict[str, list[Any]], sides: list[str], labels: dict[Any, str]
-) -> dict[str, Any]:
-    """The rows as JSON values. Items and segments are listed once, and rows give their places."""
+def _encoded(rows: list[Row], sides: list[str], labels: dict[Any, str]) -> dict[str, Any]:
+    """The rows as JSON, by column. Items and segments are listed once, and given by place."""
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
     items = sorted({item for side in sides for each in columns[side] for item in each})
     segments = sorted(set(columns.get("segment", [])), key=lambda each: (each is None, each))
     item_places = {item: place for place, item in enumerate(items)}

@@ -3,6 +3,8 @@
 const MOST_DOTS = 5000;
 const MOST_NODES = 36;
 const MOST_LINKS = 70;
+// Two items with this many links get none between them, so that one group cannot fill the graph.
+const WELL_LINKED = 4;
 const LETTER_WIDTH = 7;
 // How much stronger an item must make a rule in order to get a link from it.
 const LEAST_GAIN = 1.15;
@@ -64,7 +66,7 @@ function showScatter(shown) {
   const rules = shown.slice(0, MOST_DOTS).reverse(); // the strongest are drawn last, on top
   const ticks = mostLift > leastLift ? [0, 0.25, 0.5, 0.75, 1] : [0];
   const supports = rules.map((rule) => rule.support);
-  const isWide = Math.max(...supports) > 20 * Math.min(...supports);
+  const spread = Math.max(...supports) / Math.min(...supports);
   const dots = {
     type: "scatter",
     mode: "markers",
@@ -93,7 +95,7 @@ function showScatter(shown) {
   const cut = shown.length > MOST_DOTS ? ` of the ${whole(MOST_DOTS)} strongest rules` : "";
   const layout = {
     margin: { t: 14, r: 0, b: 44, l: 56 },
-    xaxis: { ...axis(`Support${cut}`), ...(isWide ? { type: "log", dtick: "D2" } : {}) },
+    xaxis: { ...axis(`Support${cut}`), ...(spread > 20 ? { type: "log", dtick: spread > 300 ? 1 : "D2" } : {}) },
     yaxis: { ...axis("Confidence"), range: [0, 1.02] },
   };
   return draw("scatter", [dots], layout, (dot) => chooseItems(rules[dot.pointIndex].items));
@@ -111,18 +113,21 @@ function withoutPassengers(rules) {
 // Links from an antecedent's item to a consequent's, each with the strongest rule that has it.
 function strongestLinks(rules) {
   const links = new Map();
-  const items = new Set();
+  const degrees = new Map();
+  const hasRoom = (ends) =>
+    links.size < MOST_LINKS &&
+    degrees.size + ends.filter((item) => !degrees.has(item)).length <= MOST_NODES &&
+    !ends.every((item) => degrees.get(item) >= WELL_LINKED);
   const clear = rules.filter((rule) => rule[strength] > LEAST_GAIN);
   for (const rule of withoutPassengers(clear.length ? clear : rules)) {
     for (const from of rule.sides[0]) {
-      for (const to of rule.sides[1]) {
-        const hasRoom = items.size + !items.has(from) + !items.has(to) <= MOST_NODES;
-        const pair = String([from, to].sort());
-        if (!links.has(pair) && hasRoom && links.size < MOST_LINKS) {
-          links.set(pair, { from, to, rule });
-          items.add(from).add(to);
-        } else if (links.get(pair)?.from === to) {
-          links.get(pair).isMutual = true;
+      for (const to of rule.sides[1].filter((item) => item !== from)) {
+        const reverse = links.get(`${to} ${from}`);
+        if (reverse) {
+          reverse.isMutual = true;
+        } else if (!links.has(`${from} ${to}`) && hasRoom([from, to])) {
+          links.set(`${from} ${to}`, { from, to, rule });
+          for (const item of [from, to]) degrees.set(item, (degrees.get(item) ?? 0) + 1);
         }
       }
     }

@@ -1,0 +1,49 @@
+"""Which rules or itemsets a page holds, when a result has too many for one."""
+
+from typing import Any
+
+from sqlmine.engines import Engine
+from sqlmine.publish import Stored
+
+Row = dict[str, Any]
+
+SIDES = {"rules": ["antecedent", "consequent"], "itemsets": ["items"]}
+_LEFT_OUT = ("size", "antecedent_count", "consequent_count", "leverage", "conviction")
+
+
+def choose_rows(
+    engine: Engine, stored: Stored, kind: str, with_: tuple[str, ...], limit: int
+) -> tuple[list[Row], int]:
+    """At most `limit` rows of NAME_kind, and the number of rows that they were chosen from."""
+    sql, table = engine.sql, stored.name.table(engine, kind)
+    columns = [each.name for each in engine.columns(sql.all_rows(table))]
+    columns = [name for name in columns if name not in _LEFT_OUT]
+    best = sql.commonest_first()
+    if kind == "rules":
+        best = sql.strongest_first()
+        columns.append(f"{sql.lift_lower_bound()} AS lift_lower_bound")
+    holding = {
+        "sides": SIDES[kind],
+        "wanted": [engine.text.literal(item) for item in with_],
+        "labels": stored.name.table(engine, "labels") if "labels" in stored.own else None,
+    }
+
+    def first(relation: str, order: str) -> list[Row]:
+        select = sql.ranked_rows(relation, columns, order, limit, **holding)
+        return list(engine.stream(select).read_all().to_pylist())
+
+    every = sql.ranked_rows(table, ["basket_count"], "basket_count", **holding)
+    (matching,) = engine.row(sql.row_count(every))
+    if matching > limit and "segment" in columns:
+        # Segments take turns, or one with high lifts would crowd out the rest.
+        rows = first(sql.placed_within(table, "segment", best), f"place, {best}, segment")
+    else:
+        rows = first(table, best)
+    if matching > limit and kind == "rules":
+        # A dozen items that always come together make thousands of the strongest rules.
+        # So half of the page goes to each item in turn, the commonest first.
+        placed = sql.placed_within(sql.rules_to_one_item(table), "consequent", best)
+        half = (limit + 1) // 2
+        rows[half:half] = first(placed, f"place, consequent_count DESC, {best}")
+        rows = list({row["rule_id"]: row for row in rows}.values())[:limit]
+    return rows, matching
