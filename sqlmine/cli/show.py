@@ -2,9 +2,8 @@
 
 import click
 
-from sqlmine.cli.common import console, db_option, open_result
-
-_TABLE_ROWS = 20
+from sqlmine.cli.common import db_option, open_result
+from sqlmine.cli.output import TABLE_ROWS, output_options, write_rows
 
 
 def _show_command(suffix: str, default_order: str) -> click.Command:
@@ -15,12 +14,19 @@ def _show_command(suffix: str, default_order: str) -> click.Command:
         "--with", "with_", metavar="ITEM", multiple=True, help="Only with this item. Repeatable."
     )
     @click.option("--sort", metavar="COL", help=f"Highest first. Default: {default_order}.")
-    @click.option("--limit", metavar="N", help=f"Default: {_TABLE_ROWS} in a table, else all.")
+    @click.option("--limit", metavar="N", help=f"Default: {TABLE_ROWS} in a table, else all.")
+    @output_options
     def show(
-        name: str, db: str | None, with_: tuple[str, ...], sort: str | None, limit: str | None
+        name: str,
+        db: str | None,
+        with_: tuple[str, ...],
+        sort: str | None,
+        limit: str | None,
+        format: str | None,
+        output: str | None,
     ) -> None:
         rows = getattr(open_result(db, name), suffix)(with_, sort, limit)
-        console().print(rows.preview(None if limit else _TABLE_ROWS).table())
+        write_rows(rows, format, output, whole=limit is not None)
 
     return show
 

@@ -7,17 +7,16 @@ from html import escape
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from sqlmine.engines import Engine
-from sqlmine.publish import Stored
+from sqlmine.readers.labels import ITEM_COLUMNS, Labels, labelled
 
 if TYPE_CHECKING:
+    import pyarrow
     import rich.table
 
 # These can be worked out from the rest, and would crowd a terminal. Exports have them.
 _HIDDEN = ("antecedent_count", "consequent_count", "leverage", "conviction")
 _TITLES = {"rule_id": "id", "basket_count": "baskets"}
 _SHARES = ("support", "confidence")
-_ITEM_COLUMNS = ("items", "antecedent", "consequent", "item")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -29,15 +28,10 @@ class Preview:
     has_more: bool = False
 
     @classmethod
-    def read(cls, engine: Engine, stored: Stored, select: str, limit: int | None) -> "Preview":
-        if limit is not None:
-            select = engine.sql.first_rows(select, limit + 1)
-        columns: dict[str, list[Any]] = engine.stream(select).read_all().to_pydict()
-        if "labels" in stored.own:
-            stored_labels = engine.stream(engine.sql.all_rows(stored.name.table(engine, "labels")))
-            labels = dict(zip(*stored_labels.read_all().to_pydict().values(), strict=True))
-            for name in set(_ITEM_COLUMNS) & set(columns):
-                columns[name] = [_labelled(value, labels) for value in columns[name]]
+    def read(cls, table: "pyarrow.Table", labels: Labels, limit: int | None) -> "Preview":
+        columns: dict[str, list[Any]] = table.to_pydict()
+        for name in ITEM_COLUMNS.keys() & columns.keys() if labels else ():
+            columns[name] = labelled(columns[name], labels)
         return cls.of({k: v for k, v in columns.items() if k not in _HIDDEN}, limit)
 
     @classmethod
@@ -91,16 +85,10 @@ class Preview:
         )
 
 
-def _labelled(value: Any, labels: dict[Any, str]) -> Any:
-    if isinstance(value, list):
-        return [labels.get(item, item) for item in value]
-    return labels.get(value, value)
-
-
 def _cell(column: str, value: Any) -> str:
     if value is None:
         return ""
-    if isinstance(value, float) and column not in _ITEM_COLUMNS:
+    if isinstance(value, float) and column not in ITEM_COLUMNS:
         if column in _SHARES:
             return f"{value * 100:.3g}%"
         return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"

@@ -9,6 +9,7 @@ from sqlmine.engines import Engine
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import parse_value
 from sqlmine.publish import Stored
+from sqlmine.readers.labels import labels_table
 from sqlmine.readers.rows import Rows
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class Ranked(Rows):
                 columns = [*columns, self._sort]
             direction = "" if self._sort in _ASCENDING else " DESC NULLS LAST"
             order = f"{self._sort}{direction}, {'rule_id' if of_rules else 'items'}"
-        labels = name.table(engine, "labels") if "labels" in stored.own else None
+        labels = labels_table(engine, stored)
         wanted = [engine.text.literal(item) for item in self._with]
         sides = ["antecedent", "consequent"] if of_rules else ["items"]
         return sql.ranked_rows(table, columns, order, self._limit, sides, wanted, labels)

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from collections import namedtuple
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
 from uuid import UUID
 
-from sqlmine.engines import Engine
+from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError
 from sqlmine.publish import Stored
 from sqlmine.readers.display import Preview
+from sqlmine.readers.export import WRITERS, choose_format, replacing
+from sqlmine.readers.labels import Labels, read_labels, with_labels
 
 if TYPE_CHECKING:
     import pandas
@@ -24,16 +29,54 @@ Select = Callable[[Engine, Stored], str]
 _PREVIEW_ROWS = 10
 
 
+@dataclass(frozen=True)
+class _Stream:
+    columns: list[Column]
+    labels: Labels
+    batches: pyarrow.RecordBatchReader
+
+    @classmethod
+    def open(cls, engine: Engine, stored: Stored, select: str) -> _Stream:
+        return cls(engine.columns(select), read_labels(engine, stored), engine.stream(select))
+
+
 class Rows:
     def __init__(self, result: Result, select: Select) -> None:
         self._result = result
         self._select = select
 
     @contextmanager
+    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
+        with self._result.reading() as (engine, stored):
+            select = self._select(engine, stored)
+            if limit is not None:
+                select = engine.sql.first_rows(select, limit)
+            stream = _Stream.open(engine, stored, select)
+            with stream.batches:
+                yield stream
+
+    @contextmanager
     def batches(self) -> Iterator[pyarrow.RecordBatchReader]:
         """The rows a batch at a time, for more of them than memory holds."""
-        with self._result.reading() as (engine, stored):
-            yield engine.stream(self._select(engine, stored))
+        with self._stream() as stream:
+            yield stream.batches
+
+    def export(self, to: str | os.PathLike[str] | BinaryIO, format: str | None = None) -> None:
+        """Writes the rows to a path or an open binary file, as "csv", "json" or "parquet".
+
+        A path's ending gives the format. A file that is there stays whole if the export fails.
+        """
+        if not isinstance(to, str | os.PathLike):
+            write = WRITERS[choose_format(None, format)]
+            with self._stream() as stream:
+                write(with_labels(stream.batches, stream.labels), to)
+            return
+        path = Path(to).expanduser()
+        if path.resolve() == Path(str(self._result.database)).resolve():
+            raise InputError(f"{path} is the database. Export to another file.")
+        format = choose_format(path, format)
+        with replacing(path) as file:
+            self.export(file, format)
 
     def arrow(self) -> pyarrow.Table:
         with self.batches() as batches:
@@ -57,11 +100,9 @@ class Rows:
 
     def rows(self) -> list[Any]:
         """Named tuples."""
-        with self._result.reading() as (engine, stored):
-            select = self._select(engine, stored)
-            columns = engine.columns(select)
-            values = engine.stream(select).read_all().to_pydict()
-        for column in columns:
+        with self._stream() as stream:
+            values = stream.batches.read_all().to_pydict()
+        for column in stream.columns:
             if "uuid" in (column.kind, column.element):
                 values[column.name] = _uuids(values[column.name])
         row = namedtuple("row", values, rename=True)  # type: ignore[misc]
@@ -76,14 +117,30 @@ class Rows:
 
     def preview(self, limit: int | None = _PREVIEW_ROWS) -> Preview:
         """The first rows as people read them: with labels, and with numbers rounded."""
-        with self._result.reading() as (engine, stored):
-            return Preview.read(engine, stored, self._select(engine, stored), limit)
+        with self._stream(None if limit is None else limit + 1) as stream:
+            return Preview.read(stream.batches.read_all(), stream.labels, limit)
 
     def __repr__(self) -> str:
         return self.preview().text()
 
     def _repr_html_(self) -> str:
         return self.preview().html()
+
+
+class HeldRows(Rows):
+    """Rows that are fetched at once, since they were costly or what they come from is gone."""
+
+    def __init__(self, result: Result, engine: Engine, stored: Stored, select: str) -> None:
+        self._result = result
+        self._fetched = _Stream.open(engine, stored, select)
+        self._table = self._fetched.batches.read_all()
+
+    @contextmanager
+    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
+        yield replace(self._fetched, batches=self._table.slice(0, limit).to_reader())
+
+    def __len__(self) -> int:
+        return len(self._table)
 
 
 def _uuids(texts: Any) -> Any:

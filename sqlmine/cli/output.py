@@ -1,0 +1,44 @@
+"""Where the rows of a reading command go: a table on the screen, a pipe or a file."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from sqlmine.cli.common import Command, console
+
+if TYPE_CHECKING:
+    from sqlmine.readers.rows import Rows
+
+TABLE_ROWS = 20
+
+
+def output_options(command: Command) -> Command:
+    command = click.option(
+        "-o", "--output", metavar="FILE", help="Writes a .csv, .json or .parquet file."
+    )(command)
+    return click.option(
+        "--format",
+        type=click.Choice(["table", "csv", "json", "parquet"]),
+        help="Default: table, or what the name given to -o ends in.",
+    )(command)
+
+
+def is_table(format: str | None, output: str | None) -> bool:
+    return output is None and format in (None, "table")
+
+
+def write_rows(rows: Rows, format: str | None, output: str | None, *, whole: bool = False) -> None:
+    """Exports all the rows, or shows a table of the first. `whole` puts them all in the table."""
+    if is_table(format, output):
+        console().print(rows.preview(None if whole else TABLE_ROWS).table())
+    elif output is not None and output != "-":
+        rows.export(output, format)
+    elif format == "parquet" and sys.stdout.isatty():
+        raise click.UsageError("Parquet is not text. Name a file with -o.")
+    else:
+        rows.export(sys.stdout.buffer, format)
+        # Click ends quietly on a closed pipe, but only while the command runs.
+        sys.stdout.buffer.flush()
