@@ -1,0 +1,130 @@
+"""What a project file asks for: a database, and the models to build in it."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sqlmine.engines import DEFAULT_DATABASE
+from sqlmine.errors import suggestion
+from sqlmine.options import ABOUT, flag_name
+from sqlmine.project import variables
+from sqlmine.project.document import Entry, Place, read_document
+from sqlmine.source import _STATEMENT, files
+
+_FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
+_KEY_OF_FLAG = {flag_name(key): key for key in (*ABOUT, "db")}
+_NOT_A_PATH = re.compile(r"[\w+]*:|(host|dbname|password)\s*=")
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    place: Place
+    entries: dict[str, Entry]
+
+    def arguments(self) -> dict[str, Any]:
+        """The source and the options, as `api.build` takes them."""
+        _check_keys(self.entries, ("source", *ABOUT))
+        if "source" not in self.entries:
+            raise self.place.error('It needs a "source": a table, a view, a SELECT or a file.')
+        given = {key: _argument(key, entry) for key, entry in self.entries.items()}
+        return {"incremental": True} | given
+
+    def explain(self, message: str, arguments: dict[str, Any]) -> str:
+        """A run's error in the file's terms, at the key whose value or flag it names first."""
+        cause = message.partition(". ")[0]
+        by_value = [
+            key
+            for key, given in arguments.items()
+            for value in (given if isinstance(given, list) else [given])
+            if key != "name" and (f'"{value}"' in cause or f"file {value}" in cause)
+        ]
+        by_flag = [_KEY_OF_FLAG.get(flag, "") for flag in _FLAG.findall(message)]
+        named = by_flag + by_value if message.startswith("--") else by_value + by_flag
+        places = (self.entries[key].place for key in named if key in self.entries)
+        in_keys = _FLAG.sub(lambda flag: _KEY_OF_FLAG.get(flag[0], flag[0]), message)
+        return next(places, self.place).tell(in_keys)
+
+
+@dataclass(frozen=True)
+class Project:
+    file: Path
+    db: Entry | None
+    models: list[Model]
+
+    @classmethod
+    def read(cls, file: Path) -> "Project":
+        """Checks the file's outline. A model's options are checked when its turn comes."""
+        entries = read_document(file).mapping()
+        _check_keys(entries, ("db", "models"))
+        listed = entries.get("models")
+        if not (listed and listed.is_list and listed.members()):
+            place = listed.place if listed else Place(file)
+            raise place.error('"models" must be a list. Start each model with "- name:".')
+        models: dict[str, Model] = {}
+        for model in map(_model, listed.members()):
+            earlier = models.setdefault(model.name.replace('"', "").lower(), model)
+            if earlier is not model:
+                raise model.entries["name"].place.error(
+                    f"The model on line {earlier.place.line} has this name too. Rename one."
+                )
+        return cls(file, entries.get("db"), list(models.values()))
+
+    def database(self) -> str:
+        if self.db:
+            return _database(self.db)
+        return os.environ.get("SQLMINE_DB") or _beside(self.file, DEFAULT_DATABASE)
+
+    def selected(self, names: tuple[str, ...]) -> list[Model]:
+        """The models of those names, or all of them, in the file's order."""
+        known = [model.name for model in self.models]
+        for name in names:
+            if name not in known:
+                raise Place(self.file).error(f'No model "{name}". {suggestion(name, known)}')
+        return [model for model in self.models if not names or model.name in names]
+
+
+def _model(entry: Entry) -> Model:
+    name = dict(entry.pairs()).get("name")
+    if name is None:
+        raise replace(entry.place, key=None).error('This model needs a "name".')
+    place = replace(entry.place, model=variables.literal(name), key=None)
+    return Model(variables.literal(name), place, Entry(entry.node, place).mapping())
+
+
+def _check_keys(entries: dict[str, Entry], known: tuple[str, ...]) -> None:
+    for key, entry in entries.items():
+        if key not in known:
+            raise entry.place.error(f"There is no such key here. {suggestion(key, known)}")
+
+
+def _argument(key: str, entry: Entry) -> Any:
+    if key in ("source", "hierarchy"):
+        return _source(entry)
+    if key == "work_in":
+        return _database(entry)
+    if key == "site":
+        return [_database(member) for member in entry.members()]
+    if not ABOUT[key].metavar:
+        return entry.flag()
+    if entry.is_list:
+        return [variables.literal(member) for member in entry.members()]
+    return variables.literal(entry)
+
+
+def _source(entry: Entry) -> str:
+    source = variables.literal(entry)
+    path = _beside(entry.place.file, source)
+    is_file = os.path.isfile(path) or not _STATEMENT.match(source)  # noqa: PTH113
+    return path if files.is_file_name(source) and is_file else source
+
+
+def _database(entry: Entry) -> str:
+    address = variables.address(entry)
+    return address if _NOT_A_PATH.match(address) else _beside(entry.place.file, address)
+
+
+def _beside(file: Path, path: str) -> str:
+    return str(file.absolute().parent / os.path.expanduser(path))  # noqa: PTH111
