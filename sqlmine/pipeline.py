@@ -1,6 +1,6 @@
 """One run, stage by stage: source → baskets → encode → search → rules → publish."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,26 +10,37 @@ from sqlmine.baskets import Lines, read_lines
 from sqlmine.engines import Access, Database
 from sqlmine.errors import InputError, StatementError
 from sqlmine.options import Options
-from sqlmine.publish import ResultName, RunRecord, Stored
+from sqlmine.publish import Kept, ResultName, RunRecord, Stored
 from sqlmine.rules import result_tables
 from sqlmine.rules.advice import advise
 from sqlmine.run import Run, log
 from sqlmine.search import Found
+from sqlmine.sites import Workplace, open_workplace
 from sqlmine.source import Source, needs_database, open_source
+
+# Gives further tables to publish, by suffix. Its last argument is the SELECT of the new rules.
+MoreTables = Callable[[Run, Stored, str], Mapping[str, str | Kept]]
 
 
 def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
     with start_run(database, options, "write" if needs_database(given) else "create") as run:
-        engine = run.engine
-        schema = work_in_result_schema(run)
-        source = open_source(engine, given, options)
+        return mine_in(run, given)
+
+
+def mine_in(
+    run: Run, given: Any, more_tables: MoreTables | None = None
+) -> tuple[ResultName, RunRecord]:
+    schema = work_in_result_schema(run)
+    with open_workplace(run) as workplace:
+        source = open_source(run.engine, given, run.options)
         stored = claim_name(run, schema, source.name)
         log.info(f"Reading {source.title}")
         with reading(source):
-            lines = read_lines(run, source)
-        engine.tune()
-        found = find_itemsets(run, lines)
-        return stored.name, publish_found(run, stored, source, found, lines)
+            lines = workplace.take(read_lines(run, source))
+        workplace.run.engine.tune()
+        found = find_itemsets(workplace.run, lines)
+        record = publish_found(run, stored, source, found, lines, more_tables, workplace)
+    return stored.name, record
 
 
 @contextmanager
@@ -69,18 +80,24 @@ def publish_found(
     source: Source,
     found: Found,
     lines: Lines | None,
-    more_tables: dict[str, str] | None = None,
+    more_tables: MoreTables | None = None,
+    workplace: Workplace | None = None,
 ) -> RunRecord:
-    """Makes the rules, publishes the tables and records the run."""
+    """Makes the rules, publishes the tables and records the run.
+
+    `found` and `lines` are in the workplace, which by default is the run's own database.
+    """
+    workplace = workplace or Workplace(run, run)
     engine, segments = run.engine, found.coding.segments
     log.info("Making rules")
-    tables = result_tables(run, found, lines)
+    tables = workplace.deliver(result_tables(workplace.run, found, lines))
     tables["levels"] = engine.sql.levels_table(run.levels)
-    rows = publish.write_tables(engine, stored, tables | (more_tables or {}))
+    more = more_tables(run, stored, tables["rules"]) if more_tables else {}
+    rows = publish.write_tables(engine, stored, {**tables, **more})
     if segments.left_out:
         plural = "row was" if segments.left_out == 1 else "rows were"
         run.note(f"{segments.left_out:,} {plural} left out for a NULL basket key.")
-    if not rows["rules"] and (advice := advise(run, found, lines)):
+    if not rows["rules"] and (advice := advise(workplace.run, found, lines)):
         run.note(advice)
     run.details["left_out"] = segments.left_out
     if segments.segmented:

@@ -4,19 +4,35 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import psycopg
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from psycopg.rows import tuple_row
+import pyarrow.json
 
+from sqlmine.engines.spool import spooled
 from sqlmine.errors import InputError
 
 if TYPE_CHECKING:
     from sqlmine.engines.postgres import Postgres
 
-_BATCH_ROWS = 50_000
+_BATCH_ROWS = 20_000
+_COPY_IN_ROWS = 5_000
+# An xid can be hashed but not sorted. Sorting costs half as much again, and may reorder a batch.
+_COPY_OUT = """COPY (
+SELECT convert_to(CAST(row_to_json(batches) AS text), 'UTF8')
+FROM (
+    SELECT min(place) AS first_place, {arrays}
+    FROM (
+        SELECT row_number() OVER () AS place, * FROM ({select}) AS streamed ({names})
+    ) AS numbered
+    GROUP BY CAST(CAST(place / {batch_rows} AS text) AS xid)
+) AS batches
+ORDER BY first_place
+) TO STDOUT (FORMAT binary)"""
 _ARROW_TYPES = {
     "smallint": pa.int16(),
     "integer": pa.int32(),
@@ -33,25 +49,79 @@ _ARROW_TYPES = {
 
 
 def stream(engine: Postgres, select: str) -> pa.RecordBatchReader:
-    """The rows of a SELECT, through a cursor on the server."""
-    fields, casts = [], []
-    for column in engine.columns(select):
-        name, suffix = column.type.removesuffix("[]"), "[]" if column.kind == "array" else ""
-        name, arrow_type = _carried_as(name)
+    """The rows of a SELECT, in its order.
+
+    COPY sends a message per row, so the server packs each batch into one: a JSON array per column.
+    """
+    fields, arrays = [], {}
+    for place, column in enumerate(engine.columns(select)):
+        suffix = "[]" if column.kind == "array" else ""
+        name, arrow_type = _carried_as(column.type.removesuffix("[]"))
         fields.append(pa.field(column.name, pa.list_(arrow_type) if suffix else arrow_type))
-        casts.append(f"CAST({engine.text.identifier(column.name)} AS {name}{suffix})")
+        value = f"CAST(column_{place} AS {name}{suffix})"
+        # A JSON number cannot be infinite, and is not read back exactly.
+        if pa.types.is_floating(arrow_type) or pa.types.is_decimal(arrow_type):
+            value = f"CAST({value} AS text{suffix})"
+        arrays[f"column_{place}"] = f"json_agg({value}) AS column_{place}"
     schema = pa.schema(fields)
+    copy_out = _COPY_OUT.format(
+        select=select,
+        names=", ".join(arrays),
+        arrays=", ".join(arrays.values()),
+        batch_rows=_BATCH_ROWS,
+    )
+    with _copying(engine, copy_out) as copy:
+        # Reading to the end frees the connection, whatever the caller does with the rows.
+        return spooled(schema, (_batch(packed, schema) for (packed,) in copy.rows())).to_reader()
 
-    def batches() -> Iterator[pa.RecordBatch]:
-        cursor = engine.connection.cursor(f"sqlmine_{engine.run_id}", row_factory=tuple_row)
-        query = f"SELECT {', '.join(casts)} FROM ({select}) AS streamed"
-        with engine.running(query) as statement, cursor:
-            cursor.execute(statement.encode(engine.connection.info.encoding))
-            while rows := cursor.fetchmany(_BATCH_ROWS):
-                columns = zip(zip(*rows, strict=True), schema.types, strict=True)
-                yield pa.record_batch([pa.array(*column) for column in columns], schema=schema)
 
-    return pa.RecordBatchReader.from_batches(schema, batches())
+@contextmanager
+def _copying(engine: Postgres, statement: str) -> Iterator[psycopg.Copy]:
+    connection = engine.connection
+    with (
+        engine.running(statement) as tagged,
+        psycopg.Cursor(connection).copy(tagged.encode(connection.info.encoding)) as copy,
+    ):
+        yield copy
+
+
+def _batch(packed: bytes, schema: pa.Schema) -> pa.RecordBatch:
+    arrays = pa.schema(
+        (f"column_{place}", pa.list_(_in_json(field.type))) for place, field in enumerate(schema)
+    )
+    parsed = pyarrow.json.read_json(
+        pa.BufferReader(packed),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(packed)),
+        pyarrow.json.ParseOptions(
+            explicit_schema=arrays, newlines_in_values=True, unexpected_field_behavior="ignore"
+        ),
+    )
+    columns = []
+    for field, array in zip(schema, parsed.columns, strict=True):
+        try:
+            columns.append(_from_json(array.chunk(0).values, field.type))
+        except pa.ArrowInvalid as error:
+            raise InputError(
+                f'The column "{field.name}" has a value that Arrow cannot hold: {error}.'
+                " Cast the column to text."
+            ) from None
+    return pa.record_batch(columns, schema=schema)
+
+
+def _in_json(arrow_type: pa.DataType) -> pa.DataType:
+    if _is_list(arrow_type):
+        return pa.list_(_in_json(arrow_type.value_type))
+    is_native = pa.types.is_integer(arrow_type) or pa.types.is_boolean(arrow_type)
+    return arrow_type if is_native else pa.string()
+
+
+def _from_json(values: pa.Array, arrow_type: pa.DataType) -> pa.Array:
+    if _is_list(arrow_type):
+        elements = _from_json(values.values, arrow_type.value_type)
+        return pa.ListArray.from_arrays(values.offsets, elements, mask=values.is_null())
+    if pa.types.is_time(arrow_type):
+        values = pc.binary_join_element_wise("1970-01-01", values, "T").cast(pa.timestamp("us"))
+    return values.cast(arrow_type)
 
 
 def _carried_as(name: str) -> tuple[str, pa.DataType]:
@@ -94,17 +164,21 @@ def copy_in(engine: Postgres, table: str, batches: pa.RecordBatchReader) -> int:
     """Adds the rows to a table with COPY, and returns their number."""
     rows = 0
     without_header = pyarrow.csv.WriteOptions(include_header=False)
-    with (
-        engine.running(f"COPY {table} FROM STDIN (FORMAT csv, ENCODING 'UTF8')") as statement,
-        engine.connection.cursor().copy(statement.encode(engine.connection.info.encoding)) as copy,
-    ):
-        for batch in batches:
+    with _copying(engine, f"COPY {table} FROM STDIN (FORMAT csv, ENCODING 'UTF8')") as copy:
+        for batch in _small(batches):
             flat = pa.record_batch([_flat(column) for column in batch.columns], batch.schema.names)
             sink = pa.BufferOutputStream()
             pyarrow.csv.write_csv(flat, sink, without_header)
             copy.write(memoryview(sink.getvalue()).cast("B"))
             rows += batch.num_rows
     return rows
+
+
+def _small(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
+    """Batches so short that the server reads one while the next is being spelled."""
+    for batch in batches:
+        for start in range(0, batch.num_rows, _COPY_IN_ROWS):
+            yield batch.slice(start, _COPY_IN_ROWS)
 
 
 def _flat(column: pa.Array) -> pa.Array:
@@ -114,11 +188,13 @@ def _flat(column: pa.Array) -> pa.Array:
     if not _is_list(column.type):
         return column
     column = column.cast(pa.list_(column.type.value_type))
-    elements = _flat(column.values).cast(pa.string())
+    elements = _flat(column.flatten()).cast(pa.string())
     if not pa.types.is_integer(column.type.value_type):
         escaped = pc.replace_substring_regex(elements, r'(["\\])', r"\\\1")
         elements = pc.binary_join_element_wise('"', escaped, '"', "")
-    lists = pa.ListArray.from_arrays(column.offsets, elements.fill_null("NULL"))
+    ends = pc.cumulative_sum(column.value_lengths().fill_null(0))
+    offsets = pa.concat_arrays([pa.array([0], ends.type), ends])
+    lists = pa.ListArray.from_arrays(offsets, elements.fill_null("NULL"))
     literals = pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")
     return pc.if_else(column.is_valid(), literals, None)
 

@@ -1,0 +1,104 @@
+"""Where a run mines, and how its results get from there into --db."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+
+from sqlmine.baskets import Lines
+from sqlmine.engines import Column, Database, Table
+from sqlmine.errors import SqlmineError
+from sqlmine.run import Run, log
+from sqlmine.sites import transfer
+
+# The columns of the result tables that hold values of a column of the lines.
+_VALUES_OF = {
+    "items": "item",
+    "antecedent": "item",
+    "consequent": "item",
+    "item": "item",
+    "segment": "segment",
+}
+_AMOUNTS = ("weight", "value")
+
+
+@dataclass(frozen=True)
+class ResultType:
+    """The type that items or segments have in --db."""
+
+    name: str
+    sorts_as_mined: bool
+
+
+@dataclass
+class Workplace:
+    home: Run  # on --db
+    run: Run  # the same run on the database of --work-in, or else `home`
+    types: dict[str, ResultType] = field(default_factory=dict)  # by column of the lines
+
+    def take(self, lines: Lines) -> Lines:
+        """The lines of the source, moved here."""
+        home, here = self.home.engine, self.run.engine
+        if here is home:
+            return lines
+
+        def carried(column: Column) -> str:
+            # Text keeps any type's values apart and spells them as --antecedent does.
+            is_plain = transfer.element_kind(column) in ("text", "integer", "boolean")
+            if column.name in _VALUES_OF:
+                self.types[column.name] = ResultType(transfer.element_type(column), is_plain)
+            if is_plain or column.name in _AMOUNTS:
+                return column.name
+            return transfer.as_text(home, column)
+
+        table = self._moved_here(transfer.converted(home, lines.relation, carried), "lines")
+        if self.home.ancestry:
+            ancestry = self._moved_here(home.sql.all_rows(self.home.ancestry), "ancestry")
+            self.run.ancestry = here.scratch("ancestry", transfer.exact(here, ancestry))
+        log.info(f"Moved {table.rows:,} lines")
+        return replace(lines, relation=f"({transfer.exact(here, table)})", is_table=True)
+
+    def deliver(self, tables: dict[str, str]) -> dict[str, str]:
+        """For SELECTs of result tables here, the SELECTs that give the same rows in --db."""
+        return {suffix: self._delivered(suffix, select) for suffix, select in tables.items()}
+
+    def _delivered(self, suffix: str, select: str) -> str:
+        home, here = self.home.engine, self.run.engine
+        if here is home:
+            return transfer.converted(home, f"({select})", self._restored) if self.types else select
+        result = here.scratch(suffix, select)
+        moved = transfer.move(here, here.sql.all_rows(result), home, suffix)
+        here.discard(result)
+        self._count(moved)
+        return transfer.converted(home, f"({transfer.exact(home, moved)})", self._restored)
+
+    def _restored(self, column: Column) -> str:
+        wanted = self.types.get(_VALUES_OF.get(column.name, ""))
+        if not wanted:
+            return column.name
+        dialect = self.home.engine.sql.dialect
+        value = str(dialect.exact_cast(column.name, wanted.name, column.kind == "array"))
+        is_itemset = column.kind == "array" and column.name != "segment"
+        return str(dialect.ascending(value)) if is_itemset and not wanted.sorts_as_mined else value
+
+    def _moved_here(self, select: str, label: str) -> Table:
+        return self._count(transfer.move(self.home.engine, select, self.run.engine, label))
+
+    def _count(self, moved: Table) -> Table:
+        self.run.details["rows_moved"] = self.run.details.get("rows_moved", 0) + moved.rows
+        return moved
+
+
+@contextmanager
+def open_workplace(run: Run) -> Iterator[Workplace]:
+    if run.options.work_in is None:
+        yield Workplace(run, run)
+        return
+    with ExitStack() as stack:
+        try:
+            database = Database(run.options.work_in)
+            engine = stack.enter_context(transfer.working_in(database, "create", run.options))
+        except SqlmineError as error:
+            raise type(error)(
+                f"Cannot use --work-in: {error}".replace("--db", "--work-in")
+            ) from None
+        yield Workplace(run, replace(run, engine=engine))
