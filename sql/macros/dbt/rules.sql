@@ -1,0 +1,108 @@
+{# From a model's itemsets to the SELECT of their rules, growing the consequents level by level. #}
+{% macro dbt_rules(run, source) %}
+    {% set d, options = run.d, run.options %}
+    {% set itemsets, segments = sqlmine.dbt_read_itemsets(run, source) %}
+    {% set certain = [] %}
+    {% for each in sqlmine.dbt_numbers(sqlmine.dbt_all_confident(d, itemsets, options.min_confidence), ['size', 'itemsets']) %}
+        {% set most = [each.size - 1, options.max_consequent or each.size] | min %}
+        {% do certain.append(each.itemsets * sqlmine.dbt_subsets(each.size, 1, most)) %}
+    {% endfor %}
+    {% do sqlmine.dbt_check_rules(run, certain | sum) %}
+
+    {% set levels = [sqlmine.dbt_scratch(run, 'splits_1', sqlmine.first_splits(d, itemsets, options.min_confidence))] %}
+    {% for size in range(1, 1000) %}
+        {% set made = levels | sum('rows') %}
+        {% do sqlmine.dbt_check_rules(run, made) %}
+        {% if levels[-1].rows < 2 or size == options.max_consequent %}{% break %}{% endif %}
+        {% set batches, selects = sqlmine.dbt_batches(levels[-1].rows, 4000000), [] %}
+        {% for batch in range(batches) %}
+            {% do selects.append(sqlmine.next_splits(d, levels[-1].name, itemsets, options.min_confidence, batch, batches)) %}
+        {% endfor %}
+        {% do levels.append(sqlmine.dbt_scratch(run, 'splits', selects, options.max_rules - made)) %}
+    {% endfor %}
+
+    {% set splits = sqlmine.all_splits(levels | map(attribute='name') | list) %}
+    {% set allowed = sqlmine.allowed_splits(d, splits, itemsets, segments, false, options.min_lift, options.max_antecedent) %}
+    {% do return(sqlmine.rules_table(d, allowed, false)) %}
+{% endmacro %}
+
+
+{# The names of two work tables: the source's itemsets with codes and keys again, and their segment. #}
+{% macro dbt_read_itemsets(run, source) %}
+    {% set d = run.d %}
+    {% set remedy = ' Select all rows and columns of a sqlmine_itemsets model, and filter the rules downstream.' %}
+    {% set columns = sqlmine.dbt_columns(run, source) | map(attribute='name') | list %}
+    {% for missing in ['items', 'size', 'basket_count', 'support'] | reject('in', columns) %}
+        {% do sqlmine.dbt_fail('No column "' ~ missing ~ '" in the model.' ~ remedy) %}
+    {% endfor %}
+
+    {% set given = sqlmine.dbt_scratch(run, 'given', sqlmine.dbt_numbered_itemsets(d, source)) %}
+    {% do d.dbt_tune(run) %}
+    {% set itemsets = sqlmine.dbt_scratch(run, 'itemsets', sqlmine.dbt_recoded_itemsets(d, given.name)) %}
+    {% set segments = sqlmine.dbt_scratch(run, 'segments', sqlmine.dbt_segment_of(given.name)) %}
+    {% set flaws = sqlmine.dbt_rows(sqlmine.dbt_flaws(d, itemsets.name))[0] %}
+    {% if itemsets.rows != given.rows or segments.rows > 1 or flaws | sum %}
+        {% do sqlmine.dbt_fail('Rules need the itemsets of one run, each once and with all its subsets.' ~ remedy, run) %}
+    {% endif %}
+    {% do return((itemsets.name, segments.name)) %}
+{% endmacro %}
+
+
+{% macro dbt_numbered_itemsets(d, source) %}
+SELECT {{ d.with_rowid() }} items, size, basket_count, support FROM {{ source }} AS source
+{% endmacro %}
+
+
+{# One row per itemset of `given` whose items are all there alone. It has the columns that rules
+   read of a level and of `decoded_itemsets`, and the `item_count` of its commonest item. #}
+{% macro dbt_recoded_itemsets(d, given) %}
+WITH singles AS (
+    SELECT {{ d.element('items', 1) }} AS item, CAST(row_number() OVER () AS INTEGER) AS code, basket_count
+    FROM {{ given }}
+    WHERE size = 1
+),
+keyed AS (
+    SELECT
+        id,
+        bit_xor({{ d.code_key('code') }}) AS itemset_key,
+        {{ d.collect('code') }} AS codes,
+        max(singles.basket_count) AS item_count
+    FROM (SELECT rowid AS id, {{ d.unnest('items') }} AS item FROM {{ given }}) AS members
+    JOIN singles ON singles.item = members.item
+    GROUP BY id
+)
+SELECT itemset_key, codes, item_count, items, size, basket_count, 0 AS segment_id, TRUE AS in_antecedent
+FROM {{ given }} AS given
+JOIN keyed ON keyed.id = given.rowid
+WHERE {{ d.length('codes') }} = size
+{% endmacro %}
+
+
+{# One row per number of baskets that the supports of the single items were taken from. #}
+{% macro dbt_segment_of(given) %}
+SELECT DISTINCT 0 AS segment_id, CAST(round(basket_count / support) AS BIGINT) AS baskets
+FROM {{ given }}
+WHERE size = 1
+{% endmacro %}
+
+
+{# One row: how many keys are repeats, and how many subsets are missing. #}
+{% macro dbt_flaws(d, itemsets) %}
+SELECT
+    (SELECT count(*) - count(DISTINCT itemset_key) FROM {{ itemsets }}) AS repeats,
+    count(*) AS missing
+FROM (SELECT itemset_key, {{ d.unnest('codes') }} AS code FROM {{ itemsets }} WHERE size > 2) AS members
+WHERE NOT EXISTS (
+    SELECT 1 FROM {{ itemsets }} AS subset
+    WHERE subset.itemset_key = {{ sqlmine.toggled(d, 'members.itemset_key', 'members.code') }}
+)
+{% endmacro %}
+
+
+{# One row per size: how many itemsets reach the confidence in every split. #}
+{% macro dbt_all_confident(d, itemsets, min_confidence) %}
+SELECT size, count(*)
+FROM {{ itemsets }}
+WHERE size > 1 AND {{ sqlmine.reaches(d, 'basket_count', 'item_count', min_confidence) }}
+GROUP BY size
+{% endmacro %}
