@@ -114,8 +114,14 @@ class Engine(ABC):
             print(f"{statement};\n", file=sys.stderr, flush=True)
         if reads_rows:
             self.statements.append(statement)
-        try:
+        with self.translating():
             yield f"/* sqlmine {self.run_id} */ {statement}"
+
+    @contextmanager
+    def translating(self) -> Iterator[None]:
+        """Makes the driver's errors ours."""
+        try:
+            yield
         except Exception as error:
             ours = self._translate(error)
             if ours is None:
@@ -248,6 +254,10 @@ class Engine(ABC):
     def qualified(self, relation: Relation) -> str:
         return self.text.identifier(relation.schema, relation.name)
 
+    def name_in_views(self, relation: Relation) -> str:
+        """The name that still finds a relation after a later run has replaced its rows."""
+        return self.qualified(relation)
+
     # Publishing
 
     def create(self, output: Output, verb: str = "CREATE") -> int:
@@ -273,6 +283,9 @@ class Engine(ABC):
     def grants(self, relation: Relation) -> list[str]:
         """The statements that give a relation made anew the privileges that this one has."""
         return []
+
+    def make_private(self, relation: Relation) -> None:  # noqa: B027
+        """Takes back the privileges that a new table got by default."""
 
     @staticmethod
     def _kind(relation: Relation) -> str:

@@ -8,8 +8,10 @@ from sqlmine.engines import Column, Engine, Output, Relation
 from sqlmine.errors import InputError
 from sqlmine.publish.names import Stored, owner_of
 
+# Saved state holds baskets, which a reader of the results may have no right to see.
+_STATE = "state"
 # What describes one run, and goes when the next has no such table.
-_PER_RUN = ("labels", "changes", "state")
+_PER_RUN = ("labels", "changes", _STATE)
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,20 @@ def write_tables(
     tables = {suffix: each for suffix, each in contents.items() if isinstance(each, str)}
     stored.check_free(engine, tuple(tables))
     columns = {suffix: engine.columns(select) for suffix, select in tables.items()}
-    rule_columns = [column.name for column in columns["rules"]]
 
     def views(table: Callable[[str], str]) -> dict[str, str]:
-        labels = table("labels") if "labels" in tables else None
+        if "rules" not in tables:
+            return {}
+        rule_columns = [column.name for column in columns["rules"]]
+        labels = table("labels") if "labels" in contents else None
         return {
             "measures": engine.sql.measures_view(table("rules"), rule_columns, labels),
             "rule_items": engine.sql.rule_items_view(table("rules"), labels),
         }
 
     outputs = {suffix: Output(name.relation(suffix), select) for suffix, select in tables.items()}
-    for suffix, select in views(lambda suffix: name.table(engine, suffix)).items():
+    lasting = views(lambda suffix: engine.name_in_views(name.relation(suffix)))
+    for suffix, select in lasting.items():
         version = hashlib.sha256(select.encode()).hexdigest()[:8]
         outputs[suffix] = Output(name.relation(suffix, is_view=True, version=version), select)
 
@@ -51,7 +56,13 @@ def write_tables(
         for suffix in tables
         if suffix in earlier and _columns(engine, earlier[suffix]) != columns[suffix]
     ]
-    for suffix, select in views(lambda suffix: f"(SELECT * FROM ({tables[suffix]}) AS t)").items():
+
+    def coming(suffix: str) -> str:
+        if suffix not in tables:
+            return name.table(engine, suffix)
+        return f"(SELECT * FROM ({tables[suffix]}) AS t)"
+
+    for suffix, select in views(coming).items():
         if suffix not in earlier:
             continue
         if {"rules", "labels"}.intersection(reshaped):
@@ -67,13 +78,17 @@ def write_tables(
     ]
     _check_no_views_on(engine, [*(earlier[suffix] for suffix in reshaped), *obsolete], "This run")
 
-    grants = [grant for suffix in reshaped for grant in engine.grants(earlier[suffix])]
+    shared = [earlier[suffix] for suffix in reshaped if not suffix.startswith(_STATE)]
+    grants = [grant for relation in shared for grant in engine.grants(relation)]
     for suffix in reshaped:
         engine.drop(earlier.pop(suffix))
     rows = {
         suffix: engine.refill(output) if suffix in earlier else engine.create(output)
         for suffix, output in outputs.items()
     }
+    for suffix in tables:
+        if suffix.startswith(_STATE) and suffix not in earlier:
+            engine.make_private(name.relation(suffix))
     for grant in grants:
         engine.execute(grant)
     for relation in obsolete:
