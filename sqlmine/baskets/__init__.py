@@ -2,8 +2,11 @@
 
 from dataclasses import replace
 
+from sqlmine.baskets.hierarchy import with_ancestors
 from sqlmine.baskets.layouts import layout_lines
-from sqlmine.baskets.lines import Lines
+from sqlmine.baskets.lines import Lines, SourceReader, stratum_columns
+from sqlmine.baskets.spatial import spatial_lines
+from sqlmine.baskets.temporal import temporal_lines
 from sqlmine.errors import InputError
 from sqlmine.run import Run
 from sqlmine.source import Source
@@ -13,25 +16,37 @@ __all__ = ["Lines", "read_lines"]
 
 def read_lines(run: Run, source: Source) -> Lines:
     """The basket lines of a source. Every later read of them gives the same rows."""
-    engine = run.engine
-    lines = layout_lines(run, source)
+    engine, options = run.engine, run.options
+    if options.time or options.near:
+        formed = temporal_lines if options.time else spatial_lines
+        lines = formed(run, SourceReader(engine, source, options))
+    else:
+        lines = layout_lines(run, source)
+    if options.hierarchy is not None:
+        lines = with_ancestors(run, lines)
     if not (lines.is_table and engine.has_snapshot):
         table = engine.scratch("lines", f"SELECT * FROM {lines.relation} AS lines")
         lines = replace(lines, relation=table.name, is_table=True)
-    if lines.weighted:
+    if options.weight:
         _check_weights(run, lines)
+        _check_constant(run, lines, "weight", f"--weight {options.weight}", "--value sums amounts.")
+    for column, name in zip(stratum_columns(options), options.control_for, strict=True):
+        remedy = "Add the column to --basket, or choose one that describes the whole basket."
+        _check_constant(run, lines, column, f"--control-for {name}", remedy)
     return lines
 
 
 def _check_weights(run: Run, lines: Lines) -> None:
-    engine = run.engine
-    for (weight,) in engine.rows(engine.sql.bad_weight(lines)):
+    for (weight,) in run.engine.rows(run.engine.sql.bad_weight(lines)):
         raise InputError(
             f"--weight must be a whole number from 0 up, but {run.options.weight} holds"
             f" {'NULL' if weight is None else weight}. Leave such rows out with --where."
         )
-    for key in engine.rows(engine.sql.basket_that_varies(lines, "weight")):
+
+
+def _check_constant(run: Run, lines: Lines, column: str, option: str, remedy: str) -> None:
+    for key in run.engine.rows(run.engine.sql.basket_that_varies(lines, column)):
         raise InputError(
-            f"--weight must be the same on all lines of a basket, but {run.options.weight} varies"
-            f" in basket {', '.join(map(str, key))}. For a line's amount, use --value."
+            f"{option} must be the same on all lines of a basket, but it varies in the basket"
+            f" {', '.join(map(str, key))}. {remedy}"
         )

@@ -18,6 +18,15 @@ class Lines:
     weighted: bool = False
     is_table: bool = False  # as for a Source
 
+    def column_names(self, engine: Engine) -> list[str]:
+        return [
+            column.name for column in engine.columns(engine.sql.all_rows(f"{self.relation} AS t"))
+        ]
+
+
+def stratum_columns(options: Options) -> list[str]:
+    return [f"stratum_{place}" for place, _ in enumerate(options.control_for, 1)]
+
 
 @dataclass(frozen=True)
 class SourceReader:
@@ -73,6 +82,11 @@ class SourceReader:
             for place, name in enumerate(self.options.basket, 1)
         }
 
+    def item(self) -> str:
+        if not self.options.item:
+            raise InputError("Name the column that says what each row is with --item.")
+        return self.column(self.options.item)
+
     def attributes(self) -> dict[str, str]:
         """The columns that the options add to each line, beside its key and item."""
         options, dialect = self.options, self.engine.sql.dialect
@@ -88,9 +102,8 @@ class SourceReader:
             columns["value"] = self.number("value", options.value)
         if options.partition_by:
             columns["part"] = self.expression("partition_by", options.partition_by)[0]
-        for place, name in enumerate(options.control_for, 1):
-            columns[f"stratum_{place}"] = self.column(name)
-        return columns
+        strata = map(self.column, options.control_for)
+        return columns | dict(zip(stratum_columns(options), strata, strict=True))
 
     def select(self, columns: dict[str, str]) -> str:
         """The source's rows that pass --where, with these columns and the attributes."""

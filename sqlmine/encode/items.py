@@ -33,14 +33,22 @@ def code_items(
         _among(run, listed) if listed else allowed
         for listed in (options.antecedent, options.consequent)
     )
-    anchors = options.consequent or options.antecedent
-    roles = {
-        "antecedent": antecedent,
-        "consequent": consequent,
-        "anchor": _among(run, anchors) if anchors else "TRUE",
-    }
-    select = engine.sql.item_codes(item_lines, segments.table, roles, commonest)
-    return Coding(segments, item_lines, engine.scratch("items", select), bool(anchors))
+    listed_anchors = options.consequent or options.antecedent
+    anchor = _among(run, listed_anchors) if listed_anchors else "TRUE"
+    if options.time:
+        anchor = engine.sql.happens_now()
+        antecedent, consequent = f"{anchor} AND {antecedent}", f"NOT {anchor} AND {consequent}"
+    roles = {"antecedent": antecedent, "consequent": consequent, "anchor": anchor}
+    items = engine.scratch(
+        "items", engine.sql.item_codes(item_lines, segments.table, roles, commonest)
+    )
+    barred = run.ancestry and engine.scratch("barred", engine.sql.barred_pairs(items, run.ancestry))
+    return Coding(segments, item_lines, items, anchor != "TRUE", barred)
+
+
+def shown_item(run: Run) -> str:
+    """A line's item as users know it."""
+    return run.engine.sql.plain_item() if run.options.time else "item"
 
 
 def check_listed_items(run: Run, item_lines: Table) -> None:
@@ -50,11 +58,18 @@ def check_listed_items(run: Run, item_lines: Table) -> None:
         listed = getattr(run.options, option)
         if not listed or not item_lines.rows:
             continue
-        found = engine.rows(engine.sql.item_texts(item_lines, _among(run, listed), len(listed)))
+        found = engine.rows(
+            engine.sql.item_texts(item_lines, shown_item(run), _among(run, listed), len(listed))
+        )
         missing = sorted(set(listed) - {item for (item,) in found})
         if not missing:
             continue
-        known = [item for (item,) in engine.rows(engine.sql.item_texts(item_lines, "TRUE", 20_000))]
+        known = [
+            item
+            for (item,) in engine.rows(
+                engine.sql.item_texts(item_lines, shown_item(run), "TRUE", 20_000)
+            )
+        ]
         message = (
             f'No basket holds the item "{missing[0]}" that {flag_name(option)} lists.'
             f" {suggestion(missing[0], known)}"
@@ -65,4 +80,6 @@ def check_listed_items(run: Run, item_lines: Table) -> None:
 
 
 def _among(run: Run, items: tuple[str, ...]) -> str:
-    return run.engine.sql.item_among([run.engine.text.literal(item) for item in items])
+    return run.engine.sql.item_among(
+        [run.engine.text.literal(item) for item in items], shown_item(run)
+    )

@@ -1,10 +1,11 @@
 """The fifth stage: from frequent itemsets to the SELECTs of the result tables."""
 
 from sqlmine.baskets import Lines
+from sqlmine.encode.items import shown_item
 from sqlmine.engines import Table
 from sqlmine.errors import SqlmineError
-from sqlmine.option_values import exact
-from sqlmine.rules.splits import confident_splits
+from sqlmine.rules.filters import wanted_rules
+from sqlmine.rules.occurrences import occurrence_totals
 from sqlmine.run import Run
 from sqlmine.search import Found
 
@@ -19,25 +20,31 @@ def result_tables(run: Run, found: Found, lines: Lines | None) -> dict[str, str]
     sql, options = run.engine.sql, run.options
     segments = found.coding.segments
     decoded = _decode(run, found)
-    rules = sql.allowed_splits(
-        confident_splits(run, found),
-        decoded,
-        segments.table,
-        segments.segmented,
-        options.min_lift and exact(options.min_lift),
-        options.max_antecedent,
-    )
+    rules = wanted_rules(run, found, decoded)
+    values, extra = None, []
+    if lines and (options.value or options.control_for):
+        totals = occurrence_totals(run, found, lines)
+        if options.value:
+            values = run.engine.scratch("values", sql.itemset_values(totals.itemsets))
+            rules = sql.valued_rules(rules, values)
+            extra.append("value")
+        if options.control_for:
+            rules = sql.adjusted_rules(rules, totals.itemsets, totals.baskets)
+            extra += [f"adjusted_odds_ratio{end}" for end in ("", "_low", "_high")]
+    unkept = options.keep and sql.unkept_itemsets(options.keep, found.itemsets, segments.table)
     tables = {
-        "itemsets": sql.itemsets_table(decoded, segments.table, segments.segmented),
-        "rules": sql.rules_table(rules, segments.segmented),
+        "itemsets": sql.itemsets_table(
+            decoded, segments.table, segments.segmented, unkept, values, bool(options.time)
+        ),
+        "rules": sql.rules_table(rules, segments.segmented, extra),
     }
     if options.label:
-        tables["labels"] = sql.labels_table(lines, found.coding.items)
+        tables["labels"] = sql.labels_table(lines, found.coding.items, shown_item(run))
     return tables
 
 
 def _decode(run: Run, found: Found) -> Table:
-    select = run.engine.sql.decoded_itemsets(found.itemsets, found.coding.items)
+    select = run.engine.sql.decoded_itemsets(found.itemsets, found.coding.items, shown_item(run))
     decoded = run.engine.scratch("decoded", select)
     if decoded.rows != found.itemsets.rows:
         raise SqlmineError(

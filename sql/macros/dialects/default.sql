@@ -15,6 +15,9 @@
 
 {% macro default__instant(value) %}CAST({{ value }} AS TIMESTAMP WITH TIME ZONE){% endmacro %}
 
+{# A date or timestamp as a BIGINT. One without a time zone is read as UTC. #}
+{% macro default__microseconds(time) %}CAST(extract(epoch FROM {{ time }}) * 1000000 AS BIGINT){% endmacro %}
+
 {# An integer type in which the product of three counts is exact. #}
 {% macro default__wide(value) %}CAST({{ value }} AS DECIMAL(38, 0)){% endmacro %}
 
@@ -45,6 +48,9 @@
 
 {# In a select list: one row per element. #}
 {% macro default__unnest(array) %}unnest({{ array }}){% endmacro %}
+
+{# In a select list: one row per integer from `first` to `last`. #}
+{% macro default__series(first, last) %}generate_series({{ first }}, {{ last }}){% endmacro %}
 
 {# Whether an array of any type holds an element with that text. #}
 {% macro default__holds_text(array, text) %}{{ text }} = ANY(CAST({{ array }} AS TEXT[])){% endmacro %}

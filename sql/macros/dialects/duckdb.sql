@@ -19,6 +19,10 @@
 CAST((hash({{ values | join(', ') }}) >> 8) % {{ buckets }} AS BIGINT)
 {%- endmacro %}
 
+{% macro duckdb__microseconds(time) %}epoch_us({{ time }}){% endmacro %}
+
+{% macro duckdb__series(first, last) %}unnest(generate_series({{ first }}, {{ last }})){% endmacro %}
+
 {% macro duckdb__length(array) %}len({{ array }}){% endmacro %}
 
 {% macro duckdb__holds_text(array, text) %}list_contains(CAST({{ array }} AS TEXT[]), {{ text }}){% endmacro %}

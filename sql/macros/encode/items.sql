@@ -47,11 +47,20 @@ FROM allowed
 
 
 {# One row per distinct item, as text: the commonest `limit` of those that meet the condition. #}
-{% macro item_texts(d, item_lines, condition, limit) %}
-SELECT {{ d.text('item') }}
+{% macro item_texts(d, item_lines, item, condition, limit) %}
+SELECT {{ d.text(item) }}
 FROM {{ item_lines }} AS counted
 WHERE {{ condition }}
-GROUP BY item
+GROUP BY 1
 ORDER BY sum(lines) DESC
 LIMIT {{ limit }}
+{% endmacro %}
+
+
+{# One row per coded item and coded ancestor of it, as the two codes in order. #}
+{% macro barred_pairs(items, ancestry) %}
+SELECT least(item.code, ancestor.code) AS lower_code, greatest(item.code, ancestor.code) AS higher_code
+FROM {{ items }} AS item
+JOIN {{ ancestry }} AS ancestry ON ancestry.item = item.item
+JOIN {{ items }} AS ancestor ON ancestor.item = ancestry.ancestor AND ancestor.segment_id = item.segment_id
 {% endmacro %}

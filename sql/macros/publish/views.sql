@@ -15,12 +15,12 @@ JOIN {{ labels }} AS labels ON labels.item = members.item
 
 
 {# NAME_labels: one row per coded item, with the label that most of its lines have. #}
-{% macro labels_table(d, lines, items) %}
+{% macro labels_table(d, lines, items, item='item') %}
 WITH labelled AS (
-    SELECT item, label, count(*) AS lines
+    SELECT {{ item }} AS item, label, count(*) AS lines
     FROM {{ lines.relation }} AS lines
-    WHERE item IN (SELECT item FROM {{ items }})
-    GROUP BY item, label
+    WHERE {{ item }} IN (SELECT {{ item }} FROM {{ items }})
+    GROUP BY 1, label
 ),
 ranked AS (
     SELECT item, label, row_number() OVER (PARTITION BY item ORDER BY label IS NULL, lines DESC, label) AS place

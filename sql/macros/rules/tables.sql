@@ -1,12 +1,12 @@
 {# One row per key of `itemsets`: its items in place of codes, and what they are allowed to be.
    Fewer rows than `itemsets` has would mean that two itemsets share a key. #}
-{% macro decoded_itemsets(d, itemsets, items) %}
+{% macro decoded_itemsets(d, itemsets, items, item='item') %}
 WITH members AS (
     SELECT itemset_key, basket_count, {{ d.unnest('codes') }} AS code FROM {{ itemsets }}
 )
 SELECT
     itemset_key,
-    {{ d.collect_sorted('item') }} AS items,
+    {{ d.collect_sorted(item) }} AS items,
     CAST(count(*) AS INTEGER) AS size,
     max(basket_count) AS basket_count,
     max(segment_id) AS segment_id,
@@ -18,9 +18,9 @@ GROUP BY itemset_key
 {% endmacro %}
 
 
-{# NAME_itemsets: one row per wanted itemset.
-   `keep` is a further condition on `itemsets`, and `values` has (itemset_key, value). #}
-{% macro itemsets_table(d, decoded, segments, segmented, keep=none, values=none) %}
+{# NAME_itemsets: one row per itemset with an anchor, or with `only_antecedents` per itemset that
+   could be one. `unkept` is a SELECT of keys to leave out, and `values` has (itemset_key, value). #}
+{% macro itemsets_table(d, decoded, segments, segmented, unkept=none, values=none, only_antecedents=false) %}
 SELECT
     {% if segmented %}
     segments.segment,
@@ -37,9 +37,9 @@ JOIN {{ segments }} AS segments ON segments.segment_id = itemsets.segment_id
 {% if values %}
 JOIN {{ values }} AS amounts ON amounts.itemset_key = itemsets.itemset_key
 {% endif %}
-WHERE itemsets.has_anchor
-{% if keep %}
-  AND {{ keep }}
+WHERE {{ 'itemsets.in_antecedent' if only_antecedents else 'itemsets.has_anchor' }}
+{% if unkept %}
+  AND NOT EXISTS (SELECT 1 FROM ({{ unkept }}) AS unkept WHERE unkept.itemset_key = itemsets.itemset_key)
 {% endif %}
 {% endmacro %}
 

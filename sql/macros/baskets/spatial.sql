@@ -1,0 +1,189 @@
+{# Spatial rules. Each point is a basket of the items within a radius of it.
+
+   Points lie in a grid of cells half a radius wide, in a plane or, for the globe, in the space
+   around it, where neither the date line nor a pole is special. A box bounds the points of one
+   item in one cell. A box wholly in reach of a point, or wholly out of it, settles the item at
+   once. Only a box that the radius cuts is opened, into smaller boxes, so crowds stay cheap.
+
+   `grid` has `axes` (the names of the coordinates), `radius`, `width` and `segmented`. #}
+
+
+{# One row per point. With its place, `copy` is its basket key. #}
+{% macro spatial_points(d, lines, attributes, on_globe, earth_radius) %}
+SELECT
+    {{ d.with_rowid() }}
+    lines.*,
+    row_number() OVER (
+        PARTITION BY east, north{{ ', segment' if lines.segmented else '' }} ORDER BY {{ (attributes + ['item']) | join(', ') }}
+    ) AS copy,
+    {% if on_globe %}
+    {{ d.real(earth_radius) }} * cos(radians(north)) * cos(radians(east)) AS x,
+    {{ d.real(earth_radius) }} * cos(radians(north)) * sin(radians(east)) AS y,
+    {{ d.real(earth_radius) }} * sin(radians(north)) AS z
+    {% else %}
+    east AS x,
+    north AS y
+    {% endif %}
+FROM {{ lines.relation }} AS lines
+{% endmacro %}
+
+
+{# One row: a point whose coordinates are beyond the limits, or not numbers, if there is one. #}
+{% macro misplaced_point(d, lines, east_limit, north_limit) %}
+SELECT east, north
+FROM {{ lines.relation }} AS lines
+WHERE NOT (abs(east) <= {{ d.real(east_limit) }} AND abs(north) <= {{ d.real(north_limit) }})
+LIMIT 1
+{% endmacro %}
+
+
+{# A coordinate's cell, when cells are split `splits` times a side. With none, the coordinate. #}
+{% macro cell(d, grid, coordinate, splits=1) -%}
+{% if splits %}floor({{ coordinate }} / {{ d.real(grid.width) }} * {{ splits }}){% else %}{{ coordinate }}{% endif %}
+{%- endmacro %}
+
+
+{# True where the point `point` lies in the cell of the row `other`. #}
+{% macro in_cell(d, grid, point, other, splits=1) -%}
+{% for axis in grid.axes %}
+{{ 'AND ' if not loop.first else '' }}{{ sqlmine.cell(d, grid, point ~ '.' ~ axis, splits) }} = {{ other }}.cell_{{ axis }}
+{% endfor %}
+{{ sqlmine.in_same_segment(d, grid, point, other) }}
+{%- endmacro %}
+
+{% macro in_same_segment(d, grid, a, b) -%}
+{{ 'AND ' ~ d.same(a ~ '.segment', b ~ '.segment') if grid.segmented else '' }}
+{%- endmacro %}
+
+
+{# One row per item and cell: its box. Given `opened` boxes, cut with `opened_splits`, only those
+   within them, each with its `parent_id`. #}
+{% macro spatial_boxes(d, grid, points, splits=1, opened=none, opened_splits=1) %}
+WITH members AS (
+    SELECT
+        {% for axis in grid.axes %}
+        points.{{ axis }}, {{ sqlmine.cell(d, grid, 'points.' ~ axis, splits) }} AS cell_{{ axis }},
+        {% endfor %}
+        {{ 'points.segment, ' if grid.segmented else '' }}points.item,
+        {{ 'opened.box_id' if opened else '0' }} AS parent_id
+    FROM {{ points }} AS points
+    {% if opened %}
+    JOIN ({{ opened }}) AS opened
+        ON opened.item = points.item AND {{ sqlmine.in_cell(d, grid, 'points', 'opened', opened_splits) }}
+    {% endif %}
+    WHERE points.item IS NOT NULL AND points.east IS NOT NULL AND points.north IS NOT NULL
+)
+SELECT
+    {{ d.with_rowid() }}
+    {% for axis in grid.axes %}
+    cell_{{ axis }}, min({{ axis }}) AS low_{{ axis }}, max({{ axis }}) AS high_{{ axis }},
+    {% endfor %}
+    {{ 'segment, ' if grid.segmented else '' }}item, parent_id, count(*) AS points
+FROM members
+GROUP BY cell_{{ grid.axes | join(', cell_') }}, {{ 'segment, ' if grid.segmented else '' }}item, parent_id
+{% endmacro %}
+
+
+{# One row per point and box of another cell that may be in its reach, unless the point's own cell
+   has that item. Reach spans five cells a side, and so two blocks of four. #}
+{% macro boxes_in_reach(d, grid, points, boxes) %}
+WITH cells AS (
+    SELECT DISTINCT
+        {% for axis in grid.axes %}
+        {{ sqlmine.cell(d, grid, axis) }} AS cell_{{ axis }}{{ ',' if not loop.last else '' }}
+        {% endfor %}
+        {{ ', segment' if grid.segmented else '' }}
+    FROM {{ points }}
+),
+corners AS (
+    SELECT *, {{ d.unnest(d.array(range(2 ** grid.axes | length) | list)) }} AS corner FROM cells
+),
+near AS (
+    SELECT corners.*, boxes.rowid AS box_id, boxes.item
+    FROM corners
+    JOIN {{ boxes }} AS boxes ON
+        {% for axis in grid.axes %}
+        {{ 'AND ' if not loop.first else '' -}}
+        floor(boxes.cell_{{ axis }} / 4) = floor((corners.cell_{{ axis }} - 2) / 4) + ((corner >> {{ loop.index0 }}) & 1)
+        AND abs(boxes.cell_{{ axis }} - corners.cell_{{ axis }}) <= 2
+        {% endfor %}
+        {{ sqlmine.in_same_segment(d, grid, 'boxes', 'corners') }}
+),
+lacking AS (
+    SELECT near.*
+    FROM near
+    LEFT JOIN {{ boxes }} AS own ON own.item = near.item
+        {% for axis in grid.axes %}
+        AND own.cell_{{ axis }} = near.cell_{{ axis }}
+        {% endfor %}
+        {{ sqlmine.in_same_segment(d, grid, 'own', 'near') }}
+    WHERE own.item IS NULL
+)
+SELECT points.rowid AS point_id, points.{{ grid.axes | join(', points.') }}, lacking.box_id
+FROM lacking
+JOIN {{ points }} AS points ON {{ sqlmine.in_cell(d, grid, 'points', 'lacking') }}
+{% endmacro %}
+
+
+{# One row per point and box that its radius reaches: whether it `covers` the whole box.
+   `pairs` joins points to `box_column` of the boxes by its `box_id`. #}
+{% macro reached_boxes(d, grid, pairs, boxes, box_column) %}
+{% set reach = d.real(grid.radius) ~ ' * ' ~ d.real(grid.radius) %}
+SELECT
+    point_id, {{ grid.axes | join(', ') }}, boxes.rowid AS box_id, boxes.item, boxes.points,
+    {% for axis in grid.axes %}
+    {{ '+ ' if not loop.first else '' }}{{ sqlmine.squared('greatest(high_' ~ axis ~ ' - ' ~ axis ~ ', ' ~ axis ~ ' - low_' ~ axis ~ ')') }}
+    {% endfor %}
+    <= {{ reach }} AS covers
+FROM ({{ pairs }}) AS pairs
+JOIN {{ boxes }} AS boxes ON boxes.{{ box_column }} = pairs.box_id
+WHERE
+    {% for axis in grid.axes %}
+    {{ '+ ' if not loop.first else '' }}{{ sqlmine.squared('greatest(low_' ~ axis ~ ' - ' ~ axis ~ ', ' ~ axis ~ ' - high_' ~ axis ~ ', 0)') }}
+    {% endfor %}
+    <= {{ reach }}
+{% endmacro %}
+
+{% macro squared(value) %}{{ value }} * {{ value }}{% endmacro %}
+
+
+{# One row per point and box that its radius cuts, unless another box has settled the item. #}
+{% macro unsettled_boxes(reached) %}
+SELECT cut.*
+FROM (SELECT * FROM {{ reached }} WHERE NOT covers) AS cut
+LEFT JOIN (SELECT DISTINCT point_id, item FROM {{ reached }} WHERE covers) AS settled
+    ON settled.point_id = cut.point_id AND settled.item = cut.item
+WHERE settled.point_id IS NULL
+{% endmacro %}
+
+
+{# One row: how many distances it would take to settle these point by point. #}
+{% macro unsettled_work(unsettled) %}SELECT coalesce(sum(points), 0) FROM {{ unsettled }}{% endmacro %}
+
+
+{# One row per box that has to be opened. #}
+{% macro boxes_to_open(grid, boxes, unsettled) %}
+SELECT rowid AS box_id, cell_{{ grid.axes | join(', cell_') }}, {{ 'segment, ' if grid.segmented else '' }}item
+FROM {{ boxes }}
+WHERE rowid IN (SELECT box_id FROM {{ unsettled }})
+{% endmacro %}
+
+
+{# One row per point, and one or more for each item within its radius: those of its own cell, and
+   those of the boxes that it covers. #}
+{% macro spatial_lines(d, grid, points, boxes, reached, columns, labelled) %}
+{% set basket = 'points.' ~ columns | join(', points.') %}
+SELECT {{ basket }}, {{ 'label, ' if labelled else '' }}item FROM {{ points }} AS points
+UNION ALL
+SELECT {{ basket }}, {{ 'NULL, ' if labelled else '' }}boxes.item
+FROM {{ points }} AS points
+JOIN {{ boxes }} AS boxes ON {{ sqlmine.in_cell(d, grid, 'points', 'boxes') }}
+WHERE points.item IS NULL OR points.item <> boxes.item
+{% for table in reached %}
+UNION ALL
+SELECT {{ basket }}, {{ 'NULL, ' if labelled else '' }}reached.item
+FROM {{ table }} AS reached
+JOIN {{ points }} AS points ON points.rowid = reached.point_id
+WHERE covers
+{% endfor %}
+{% endmacro %}

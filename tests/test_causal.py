@@ -1,0 +1,65 @@
+"""--control-for."""
+
+import random
+
+import numpy as np
+import pytest
+from statsmodels.stats.contingency_tables import StratifiedTable
+
+from sqlmine import InputError
+
+COLUMNS = "basket INTEGER, item TEXT, season TEXT, store INTEGER, copies INTEGER"
+
+
+def shopping(baskets):
+    """Summer alone brings sunscreen and ice cream together. Pasta brings sauce at any time."""
+    dice = random.Random(8)
+    for _ in range(baskets):
+        season, store = dice.choice(["summer", "winter", None]), dice.randint(1, 2)
+        chance = 0.6 if season == "summer" else 0.08
+        items = {item for item in ("sunscreen", "ice cream") if dice.random() < chance}
+        items |= {"pasta"} if dice.random() < 0.3 else set()
+        items |= {"sauce"} if dice.random() < (0.6 if "pasta" in items else 0.1) else set()
+        yield items, season, store, dice.randint(1, 3)
+
+
+def put(db, baskets):
+    rows = [
+        (k, item, *rest) for k, (items, *rest) in enumerate(baskets) for item in items or [None]
+    ]
+    db.create("lines", COLUMNS, rows)
+
+
+def test_a_confounded_association_vanishes_and_an_effect_stays(db):
+    put(db, shopping(3000))
+    result = db.mine(control_for="season", min_count=50, max_size=2)
+    rules = {row.rule: row for row in result.measures}
+    confounded, effect = rules["{sunscreen} → {ice cream}"], rules["{pasta} → {sauce}"]
+    assert confounded.odds_ratio_low > 3
+    assert confounded.adjusted_odds_ratio_low < 1 < confounded.adjusted_odds_ratio_high
+    assert effect.adjusted_odds_ratio_low > 8
+
+
+@pytest.mark.parametrize("weight", [None, "copies"])
+def test_agrees_with_statsmodels(db, weight):
+    baskets = list(shopping(400))
+    put(db, baskets)
+    rules = db.mine(control_for="season,store", min_count=5, weight=weight).rules.rows()
+    assert len(rules) > 20
+    for rule in rules:
+        tables = {}
+        for items, season, store, copies in baskets:
+            lacks = [int(not set(side) <= items) for side in (rule.antecedent, rule.consequent)]
+            tables.setdefault((season, store), np.zeros((2, 2)))[tuple(lacks)] += (
+                copies if weight else 1
+            )
+        theirs = StratifiedTable(list(tables.values()))
+        assert rule[-3:] == pytest.approx(
+            (theirs.oddsratio_pooled, *theirs.oddsratio_pooled_confint())
+        )
+
+
+def test_a_column_that_varies_within_a_basket_is_refused(db):
+    db.create("lines", COLUMNS, [(1, "a", "summer", 1, 1), (1, "b", None, 1, 1)])
+    with pytest.raises(InputError, match="--control-for season must be the same"):
+        db.mine(control_for="store,season", min_count=1)
