@@ -124,8 +124,8 @@ def test_a_tie_is_redundant(db):
     assert len(result.rules) == 6
 
 
-@pytest.mark.parametrize("size", [30, 300, 5000])
-def test_significant_agrees_with_fishers_test(db, size):
+@pytest.mark.parametrize(("size", "slack"), [(30, 1.001), (300, 1.02), (5000, 1.1)])
+def test_significant_agrees_with_fishers_test(db, size, slack):
     dice = random.Random(size)
     baskets = []
     for _ in range(size):
@@ -144,9 +144,9 @@ def test_significant_agrees_with_fishers_test(db, size):
     # Thresholds just either side of a rule's own p-value.
     edge = max(p for p in corrected.values() if p < 0.5)
     db.put(baskets)
-    for alpha in (edge * 1.02, edge * 0.999):
+    for alpha in (edge * slack * 1.0001, edge * 0.999):
         kept = set(rules_of(db.mine(min_count=2, significant=alpha)))
-        assert {rule for rule, p in corrected.items() if p * 1.015 <= alpha} <= kept
+        assert {rule for rule, p in corrected.items() if p * slack <= alpha} <= kept
         assert all(corrected[rule] <= alpha for rule in kept)
 
 

@@ -48,7 +48,8 @@ def test_the_other_measures(db):
             return share**2 + (1 - share) ** 2
 
         expected = {
-            "lift_lower_bound": proportion_confint(a, x, method="wilson")[0] / (y / n),
+            "lift_lower_bound": proportion_confint(a, x, 0.01, "wilson")[0]
+            / proportion_confint(y, n, 0.01, "wilson")[1],
             "cosine": math.sqrt(confidence * a / y),
             "imbalance_ratio": abs(x - y) / (x + y - a),
             "all_confidence": min(a / x, a / y),

@@ -78,12 +78,17 @@ CASE WHEN {{ divisor }} > 0 THEN {{ dividend }} / ({{ divisor }}) WHEN {{ divide
 {%- endmacro %}
 
 
-{# A rule's lift at the low end of the 95% Wilson interval of its confidence, from the columns of
-   NAME_rules. #}
+{# A 99% lower bound on a rule's lift, from the columns of NAME_rules: the least confidence over
+   the most that the consequent's support may be. #}
 {% macro lift_lower_bound(d) -%}
-{% set z = d.real(1.959963984540054) %}
-lift / confidence * (
-        basket_count + {{ z }} * {{ z }} / 2
-        - {{ z }} * sqrt(basket_count * (1 - confidence) + {{ z }} * {{ z }} / 4)
-    ) / (antecedent_count + {{ z }} * {{ z }})
+{{ sqlmine.wilson_bound(d, 'basket_count', 'antecedent_count', '-') }}
+    / {{ sqlmine.wilson_bound(d, 'consequent_count', 'round(basket_count / support)', '+') }}
+{%- endmacro %}
+
+
+{# An end of the 99% Wilson interval of the share part / whole. #}
+{% macro wilson_bound(d, part, whole, sign) -%}
+{% set z = 2.5758293035489004 -%}
+(({{ d.real(part) }} + {{ z * z / 2 }} {{ sign }} {{ z }} * sqrt({{ d.real(part) }} * ({{ whole }} - {{ part }}) / {{ whole }} + {{ z * z / 4 }}))
+    / ({{ d.real(whole) }} + {{ z * z }}))
 {%- endmacro %}
