@@ -75,6 +75,9 @@ class Options:
     bins: int = _option(
         _BASKETS, "N", values.whole(2), "How many ranges a wide table's numbers are cut into.", 4
     )
+    as_text: tuple[str, ...] = _columns(
+        _BASKETS, "Columns of a file or wide table whose numbers or dates are only names."
+    )
     layout: str | None = _option(
         _BASKETS, "baskets", values.choice("baskets"), "The file has one basket a line."
     )
@@ -91,7 +94,10 @@ class Options:
         _FILES, "NAME", values.encoding, "The encoding of a file not in UTF-8, such as cp1252."
     )
     skip_rows: int | None = _option(
-        _FILES, "N", values.whole(0), "The number of lines above the header or the first basket."
+        _FILES, "N", values.whole(0), "The number of rows above the header or the first basket."
+    )
+    skip_columns: int | None = _option(
+        _FILES, "N", values.whole(0), "With one basket a line, the cells before the first item."
     )
     sheet: str | None = _option(_FILES, "NAME", values.item, "The sheet of a workbook.")
     no_header: bool = _flag(_FILES, "The first line is data. Columns are column1, column2, …")

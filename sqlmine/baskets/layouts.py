@@ -15,6 +15,8 @@ def layout_lines(run: Run, source: Source) -> Lines:
     """The lines of a source in the layout that the options name."""
     options = run.options
     reader = SourceReader(run.engine, source, options)
+    for note in source.notes:
+        run.note(note)
     if options.columns:
         reader, keys = _keyed(reader)
         rows = wide_rows(run, reader, keys)

@@ -1,5 +1,6 @@
 """Wide tables: a row per record, a column per attribute."""
 
+from dataclasses import replace
 from typing import Any
 
 from sqlmine.baskets.lines import SourceReader
@@ -48,7 +49,8 @@ def _item_columns(reader: SourceReader) -> list[Column]:
                 f'The column "{column.name}" holds arrays. Give it as --items, or list the other'
                 " columns in --columns."
             )
-    return columns
+    as_text = [source.column(name) for name in options.as_text]
+    return [replace(each, kind="text") if each in as_text else each for each in columns]
 
 
 def _value(engine: Engine, column: Column) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 from sqlmine.engines import Engine, Relation
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import Options
-from sqlmine.source import files, frames
+from sqlmine.source import files
 from sqlmine.source.relation import Source
 
-__all__ = ["Source", "needs_database", "open_source"]
+__all__ = ["Source", "is_query", "needs_database", "open_source"]
 
 _STATEMENT = re.compile(
     r"\s*(\(|--|/\*|(select|with|from|values|insert|update|delete|drop|create|alter|truncate)[\s*(])",
@@ -19,9 +19,13 @@ _STATEMENT = re.compile(
 )
 
 
+def is_query(source: str) -> bool:
+    return bool(_STATEMENT.match(source))
+
+
 def needs_database(source: Any) -> bool:
     """Whether a source can only be a table or view, which a new database would not have."""
-    return isinstance(source, str) and not (_STATEMENT.match(source) or files.is_file_name(source))
+    return isinstance(source, str) and not (is_query(source) or files.is_file_name(source))
 
 
 def open_source(engine: Engine, source: Any, options: Options) -> Source:
@@ -29,7 +33,9 @@ def open_source(engine: Engine, source: Any, options: Options) -> Source:
     if isinstance(source, os.PathLike):
         return files.open_file(engine, Path(source), options)
     if not isinstance(source, str):
-        return frames.open_frame(engine, source, options)
+        from sqlmine.source.frames import open_frame
+
+        return open_frame(engine, source, options)
 
     parts = engine.text.name_parts(source)
     nearby = _relations_near(engine, parts)
@@ -37,7 +43,7 @@ def open_source(engine: Engine, source: Any, options: Options) -> Source:
         sql = engine.qualified(relation)
         name = relation.name
         return Source.describe(engine, sql, name, name, source, is_table=not relation.is_view)
-    if _STATEMENT.match(source) and not os.path.isfile(source):  # noqa: PTH113
+    if is_query(source) and not os.path.isfile(source):  # noqa: PTH113
         sql = engine.text.query(source, "The source")
         return Source.describe(engine, sql, "the query", "query", source)
     if files.is_file_name(source):

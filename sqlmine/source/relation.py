@@ -1,9 +1,27 @@
 """A source once the engine can read it."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from sqlmine.engines import Column, Engine
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sqlmine.engines import Column, Engine, Table
 from sqlmine.errors import InputError, StatementError, suggestion
+from sqlmine.source.uses import matching
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a file holds, in the engine that read it."""
+
+    select: str
+    staged: Table | None = None  # the work table that the SELECT reads, if not the file itself
+    basket_column: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -15,6 +33,7 @@ class Source:
     columns: list[Column]
     is_table: bool = False  # cheap to read again, and the same each time within a snapshot
     basket_column: str | None = None  # the array of items, in a file with one basket a line
+    notes: tuple[str, ...] = ()  # for the summary: what was left out of a file
 
     @classmethod
     def describe(
@@ -26,7 +45,7 @@ class Source:
         origin: str | None,
         *,
         is_table: bool = False,
-    ) -> "Source":
+    ) -> Source:
         try:
             columns = engine.columns(f"SELECT * FROM {sql} AS source")
         except StatementError as error:
@@ -35,14 +54,33 @@ class Source:
 
     def find(self, name: str) -> Column | None:
         """The column of that name, or else the only one that differs by case, quotes or spaces."""
-        if exact := [column for column in self.columns if column.name == name]:
-            return exact[0]
-        wanted = name.strip().strip('"').lower()
-        loose = [column for column in self.columns if column.name.strip().lower() == wanted]
-        return loose[0] if len(loose) == 1 else None
+        by_name = {column.name: column for column in reversed(self.columns)}
+        found = matching(name, list(by_name))
+        return by_name[found[0]] if len(found) == 1 else None
 
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
         names = [column.name for column in self.columns]
         raise InputError(f'No column "{name}" in {self.title}. {suggestion(name, names)}')
+
+
+def load_batches(
+    engine: Engine, label: str, schema: pyarrow.Schema, batches: Iterable[pyarrow.RecordBatch]
+) -> Table:
+    """A work table with the batches. An error in making them is raised as it was."""
+    import pyarrow
+
+    failures: list[BaseException] = []
+
+    def until_failure() -> Iterator[pyarrow.RecordBatch]:
+        # An engine would wrap the error in its own, and abort its transaction.
+        try:
+            yield from batches
+        except (Exception, KeyboardInterrupt) as error:
+            failures.append(error)
+
+    table = engine.load(label, pyarrow.RecordBatchReader.from_batches(schema, until_failure()))
+    if failures:
+        raise failures[0]
+    return table

@@ -1,0 +1,88 @@
+{# Reading files. These run in DuckDB alone, which reads files for every engine. #}
+
+
+{# The form in which a text is written. sqlmine/source/column_types.py says what each means. #}
+{% macro cell_form(cell, point, date_format) %}
+{% set day = '\\d{4}-\\d\\d-\\d\\d' %}
+{% set clock = '\\d\\d?:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?' %}
+{% set whole = '[+-]?(0|[1-9]\\d{0,16})?' %}
+CASE
+    {% if date_format %}
+    WHEN try_strptime({{ cell }}, {{ date_format }}) IS NOT NULL THEN 'formatted'
+    {% endif %}
+    WHEN {{ sqlmine.is_plain_integer(cell) }} THEN 'integer'
+    WHEN regexp_full_match({{ cell }}, '\d+') THEN 'code'
+    WHEN regexp_full_match({{ cell }}, '[+-]?(0|[1-9]\d{0,11})?[{{ point }}]\d{1,6}') THEN 'decimal'
+    WHEN regexp_full_match({{ cell }}, '(?i){{ whole }}([{{ point }}]\d+)?(e[+-]?\d\d?)?|[+-]?inf(inity)?')
+        AND TRY_CAST(replace({{ cell }}, ',', '.') AS DOUBLE) IS NOT NULL THEN 'real'
+    WHEN lower({{ cell }}) IN ('true', 'false') THEN 'boolean'
+    WHEN lower({{ cell }}) IN ('na', 'n/a', '#n/a', 'nan', 'null', '\n', '?') THEN 'missing'
+    WHEN regexp_full_match({{ cell }}, '{{ day }}')
+        AND TRY_CAST({{ cell }} AS DATE) IS NOT NULL THEN 'date'
+    WHEN regexp_full_match({{ cell }}, '{{ day }}[ T]{{ clock }}')
+        AND TRY_CAST({{ cell }} AS TIMESTAMP) IS NOT NULL THEN 'timestamp'
+    WHEN regexp_full_match({{ cell }}, '{{ day }}[ T]{{ clock }}(Z| UTC|[+-]\d\d(:?\d\d)?)')
+        AND TRY_CAST({{ cell }} AS TIMESTAMPTZ) IS NOT NULL THEN 'instant'
+    WHEN regexp_full_match({{ cell }}, '{{ clock }}')
+        AND TRY_CAST({{ cell }} AS TIME) IS NOT NULL THEN 'time'
+    WHEN regexp_matches({{ cell }}, '^\d{1,4}([-/.]\d\d?[-/.]|[- ]\pL{3,9}[- ])\d{1,4}([ T]|$)|^\pL{3,9} \d\d?, \d{4}')
+        THEN 'other date'
+    WHEN regexp_full_match({{ cell }}, '[-+−(]?\p{Sc}? ?\p{Nd}+([., '']\p{Nd}{3})*([.,]\p{Nd}+)? ?[\p{Sc}%)-]?')
+        THEN 'other number'
+    ELSE 'text'
+END
+{% endmacro %}
+
+
+{# One row per form that occurs in a column: its cells, one of them, and their most decimals. #}
+{% macro column_forms(table, columns, point, date_format) %}
+WITH cells AS (
+    SELECT place, cell, count(*) AS holders
+    FROM (
+        SELECT {% for column in columns %}{{ column }} AS "{{ loop.index0 }}", {% endfor %}
+        FROM {{ table }}
+    ) UNPIVOT (cell FOR place IN (COLUMNS(*)))
+    GROUP BY place, cell
+)
+SELECT
+    CAST(place AS INTEGER),
+    {{ sqlmine.cell_form('cell', point, date_format) }} AS form,
+    sum(holders),
+    min(cell),
+    max(length(split_part(cell, '{{ point }}', 2)))
+FROM cells
+GROUP BY place, form
+{% endmacro %}
+
+
+{# True for a text that is an integer in its one plain spelling: 7, but not 07 or 7.0. #}
+{% macro is_plain_integer(cell) %}CAST(TRY_CAST({{ cell }} AS BIGINT) AS TEXT) = {{ cell }}{% endmacro %}
+
+
+{# One row about the `cells` of a file with a basket a line: whether the first cell counts the
+   others, whether it is the only integer in each line, whether it never repeats, and whether the
+   cells after the first `skipped` are all integers. #}
+{% macro basket_cells(table, skipped) %}
+{% set items = 'cells[' ~ (skipped + 1) ~ ':]' %}
+WITH lines AS (
+    SELECT
+        CASE WHEN {{ sqlmine.is_plain_integer('cells[1]') }} THEN CAST(cells[1] AS BIGINT) END AS first,
+        list_count({{ items }}) AS filled,
+        len(list_filter({{ items }}, lambda cell: {{ sqlmine.is_plain_integer('cell') }})) AS integers
+    FROM {{ table }}
+)
+SELECT
+    bool_and(first IS NOT DISTINCT FROM filled - 1)
+        AND (count(DISTINCT first) > 2 OR sum(integers) < sum(filled)),
+    bool_and(first IS NOT NULL AND integers = 1) AND max(filled) > 1,
+    count(DISTINCT first) = count(*),
+    sum(integers) = sum(filled)
+FROM lines
+{% endmacro %}
+
+
+{# One row per basket, with the cells after the first `skipped` as its `items`. #}
+{% macro cell_baskets(d, table, skipped, type) %}
+SELECT CAST({{ d.without_nulls('cells[' ~ (skipped + 1) ~ ':]') }} AS {{ type }}[]) AS items
+FROM {{ table }}
+{% endmacro %}

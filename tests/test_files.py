@@ -1,0 +1,285 @@
+"""Files give the baskets that they show, or an error that names the cause and the remedy."""
+
+import csv
+import gzip
+import io
+import json
+from datetime import date, datetime
+from decimal import Decimal
+
+import duckdb
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sqlmine
+from sqlmine.engines import Database
+from sqlmine.errors import InputError
+from sqlmine.options import Options
+from sqlmine.source import open_source
+from tests.helpers import assert_exact, itemsets_of
+
+BASKETS = [["crème, 30%", "007", "7"], ["007", "7"], ["7"]]
+ROWS = [(key, item) for key, items in enumerate(BASKETS, 1) for item in items]
+LONG = 'order,product\n1,"crème, 30%"\n1,007\n1,7\n2,007\n2,7\n3,7\n'
+RAGGED = '"crème, 30%",007,7\n007,7\n7\n'
+BY_ORDER = {"basket": "order", "item": "product"}
+BY_LINE = {"layout": "baskets"}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="orders.csv"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+def mine(path, db=":memory:", **options):
+    return sqlmine.mine(db, path, **{"min_count": 1} | options)
+
+
+def read(path, **options):
+    """The rows of a file as the engine gets them."""
+    with Database(":memory:").connect() as engine:
+        source = open_source(engine, path, Options.parse(options))
+        return engine.rows(f"SELECT * FROM {source.sql}")
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "csv.gz", "parquet", "jsonl", "jsonl.gz", "xlsx"])
+def test_every_file_type_reaches_every_engine(db, tmp_path, ending):
+    path = tmp_path / f"May [1] it's.{ending}"
+    if ending == "xlsx":
+        workbook(path, orders=[("order", "product"), *ROWS])
+    else:
+        how = {"tsv": "csv, DELIMITER '\t'", "jsonl": "json"}.get(
+            kind := ending.split(".")[0], kind
+        )
+        rows = duckdb.sql(f'FROM (VALUES {str(ROWS)[1:-1]}) AS lines("order", product)')
+        rows.query("lines", f"COPY lines TO $${path}$$ (FORMAT {how})")
+    assert_exact(mine(str(path), db.target, **BY_ORDER), BASKETS)
+
+
+def test_basket_files_reach_every_engine(db, save):
+    assert_exact(mine(save(RAGGED), db.target, **BY_LINE), BASKETS)
+    fimi = save(gzip.compress(b"1 10 \n2  9\t10\n"), "small.dat.gz")
+    assert_exact(mine(fimi, db.target), [[1, 10], [2, 9, 10]])
+    arrays = save("\n".join(map(json.dumps, [*BASKETS, []])), "arrays.jsonl")
+    assert_exact(mine(arrays, db.target, **BY_LINE), [*BASKETS, []])
+
+
+def test_typed_columns_serve_filters_segments_and_weights(db, save):
+    text = (
+        "id,item,times,price,day\n1,a,2,1.50,2024-01-31\n1,b,2,10,2024-01-31\n2,a,1,NA,2024-02-01"
+    )
+    result = mine(
+        save(text),
+        db.target,
+        basket="id",
+        item="item",
+        weight="times",
+        by="extract(month FROM day) = 1",
+        where="coalesce(price, 0) < 9",
+    )
+    assert itemsets_of(result, True) == {("a",): 2}
+    assert itemsets_of(result, False) == {("a",): 1}
+
+
+def test_a_glob_matches_columns_by_name(db, save, tmp_path):
+    save("order,product\n1,7\n2,7\n3,7\n", "parts/sales_1.csv")
+    save('Product;Order\n007;1\n007;2\n"crème, 30%";1\n', "parts/sales_2.csv")
+    assert_exact(mine(f"{tmp_path}/parts/sales_*.csv", db.target, **BY_ORDER), BASKETS)
+    assert "sales_rules" in db.tables()
+    save("order,other\n4,x\n", "parts/sales_3.csv")
+    with pytest.raises(InputError, match=r'sales_3\.csv has no columns named "product"'):
+        mine(f"{tmp_path}/parts/*.csv", db.target, **BY_ORDER)
+
+
+def semicolons(text):
+    return text.replace(",", ";").replace('"crème; 30%"', "crème, 30%")
+
+
+SAVED_AS = {
+    "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "old mac": lambda text: text.replace("\n", "\r"),
+    "mixed line ends": lambda text: text.replace("\n", "\r\n", 2).rstrip(),
+    "semicolons": semicolons,
+    "declared separator": lambda text: "sep=;\n" + semicolons(text),
+    "title": lambda text: "Sales in May,\n,\n" + text,
+    "remarks": lambda text: "# Exported: today, at noon\n" + text,
+    "blank rows": lambda text: text.replace("7\n", "7\n\n  \n,\n"),
+    "stray spaces": lambda text: text.replace(',"', ', "').replace("7", "7 ").replace(",0", ", 0"),
+    "trailing separators": lambda text: text.replace("7\n", "7,\n"),
+    "unseen characters": lambda text: text.replace("è", "e\u0300").replace(" ", "\u00a0") + "\0",
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_the_way_a_file_was_saved_changes_nothing(save, how):
+    assert read(save(SAVED_AS[how](LONG)), **BY_ORDER) == ROWS
+    assert [items for (items,) in read(save(SAVED_AS[how](RAGGED)), **BY_LINE)] == BASKETS
+
+
+@given(
+    items=st.lists(st.text('ab ,;"\n|\\=牛', min_size=1).map(lambda text: f"x{text}x"), min_size=1),
+    separator=st.sampled_from(",;\t|"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_a_csv_writer_wrote_is_read_back(save, items, separator, quoting):
+    text = io.StringIO()
+    rows = list(enumerate(items))
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows([("order", "product"), *rows])
+    assert read(save(text.getvalue()), **BY_ORDER) == rows
+
+
+def test_an_irregular_row_deep_in_a_file_loses_and_repeats_nothing(save):
+    rows = [(key, f"item {key % 7}") for key in range(200_000)]
+    lines = [f"{key},{item}\n" + "\n" * (key % 1000 == 0) for key, item in rows]
+    lines[150_000] += " \n"
+    assert read(save("order,product\n" + "".join(lines)), **BY_ORDER) == rows
+
+
+def test_totals_and_repeated_headers_are_no_baskets(save, cli):
+    path = save(LONG + "order,product\nTotal,\n")
+    assert read(path, **BY_ORDER) == ROWS
+    assert "row of totals" in cli("mine", path, "--basket", "ORDER", "--item", "product").out
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ("7 -8 NA", [7, -8, None]),
+        ("7 07", ["7", "07"]),
+        ("7 1.10", [7, Decimal("1.10")]),
+        ("1e3 0.1234567891", [1000.0, 0.1234567891]),
+        ("1 12345678901234567890123", ["1", "12345678901234567890123"]),
+        ("TRUE false", [True, False]),
+        ("NA US", ["NA", "US"]),
+        ("2024-01-31 null", [date(2024, 1, 31), None]),
+        ("2024-01-31 2024-01-31T09:30", [datetime(2024, 1, 31), datetime(2024, 1, 31, 9, 30)]),
+    ],
+)
+def test_a_column_gets_the_type_that_all_its_cells_have(save, cells, values):
+    assert [
+        value for (value,) in read(save("\n".join(["a", *cells.split()])), columns="a")
+    ] == values
+
+
+def test_keys_and_items_are_never_merged_by_a_type(save):
+    path = save("order,product\n" + "1.1,7\n" * 30_000 + "1.10,07\n")
+    assert set(read(path, **BY_ORDER)) == {("1.1", "7"), ("1.10", "07")}
+
+
+def test_json_strings_stay_as_they_are(save):
+    records = [{"order": "01-02-2024", "product": 7}, {"order": "03-02-2024", "product": "07"}]
+    path = save("\n".join(map(json.dumps, records)), "orders.jsonl")
+    assert read(path, **BY_ORDER) == [("01-02-2024", "7"), ("03-02-2024", "07")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "remedy", "rows"),
+    [
+        (LONG.encode("cp1252"), BY_ORDER, {"encoding": "cp1252"}, ROWS),
+        (LONG.encode("utf-16"), BY_ORDER, {"encoding": "utf-16"}, ROWS),
+        ("Who,,What\na,b,c\nx,y,z\n", {"columns": "*"}, {"skip_rows": 1}, [("x", "y", "z")]),
+        ("5,x\n6,y\n", {"columns": "*"}, {"no_header": True}, [(5, "x"), (6, "y")]),
+        ("a;b\n1,5;x\n", {"columns": "*"}, {"decimal_comma": True}, [(Decimal("1.5"), "x")]),
+        ("a\n2\n3\n4+\n", {"columns": "a"}, {"as_text": "a"}, [("2",), ("3",), ("4+",)]),
+        (
+            "a,day\nx,01/02/2024\n",
+            {"columns": "a", "where": "day > '2024-01-15'"},
+            {"date_format": "%d/%m/%Y"},
+            [("x", datetime(2024, 2, 1))],
+        ),
+        ("a b\nc\n", BY_LINE, {"separator": "space"}, [(["a", "b"],), (["c"],)]),
+        ("5,a\n5,b\n", BY_LINE, {"skip_columns": 1}, [(["a"],), (["b"],)]),
+    ],
+)
+def test_a_doubtful_file_is_refused_with_the_option_that_reads_it(
+    save, content, options, remedy, rows
+):
+    with pytest.raises(InputError, match="--" + next(iter(remedy)).replace("_", "-")):
+        read(save(content), **options)
+    assert read(save(content), **options | remedy) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "order,product\n1,a\n\n2,salt, fine\n", "Row 4 of a.csv has 3 cells"),
+        ("a.csv", 'order,product\n1,"12 inch\n2,b\n3,14" pan\n', "quote on line 2"),
+        ("a.csv", "order,product,product\n1,a,b\n", '2 columns named "product"'),
+        ("a.csv", "order,products\n1,a\n", 'Did you mean "products"'),
+        ("a.csv", "", "is empty"),
+        ("a.csv.gz", gzip.compress(LONG.encode())[:-12], "Cannot read a.csv.gz"),
+        ("a.xlsx", LONG, "Cannot read a.xlsx"),
+        ("a.parquet", LONG, "Cannot read a.parquet"),
+        ("a.jsonl", '{"order": 1, "product": "a"}\n{"order"\n', "Cannot read a.jsonl"),
+        ("a.pdf", LONG, "Cannot tell how to read a.pdf"),
+    ],
+)
+def test_a_broken_file_is_named_with_its_fault(save, name, content, message):
+    with pytest.raises(InputError, match=message):
+        mine(save(content, name), **BY_ORDER)
+
+
+@pytest.mark.parametrize(
+    ("text", "baskets"),
+    [
+        ("Item(s),Item 1,Item 2\n2,a,b\n1,a,\n0,,\n", [["a", "b"], ["a"], []]),
+        ("2,a,b\n1,a\n", [["a", "b"], ["a"]]),
+        ("2,5,6\n1,5\n3,5,6,7\n", [[5, 6], [5], [5, 6, 7]]),
+        ("100,a,b\n101,a\n", [["a", "b"], ["a"]]),
+        (",0,1\n0,a,b\n1,a,\n", [["a", "b"], ["a"]]),
+        ("p1,p2\np7,p9\n", [["p1", "p2"], ["p7", "p9"]]),
+        ("1,2\n1,5\n", [[1, 2], [1, 5]]),
+        ("007,a\n008,b\n", [["007", "a"], ["008", "b"]]),
+        ("a\nb\nc,d\n", [["a"], ["b"], ["c", "d"]]),
+        ("a\nb\n\n", [["a"], ["b"]]),
+    ],
+)
+def test_headers_counts_and_keys_of_basket_files_are_no_items(save, text, baskets):
+    assert [items for (items,) in read(save(text), **BY_LINE)] == baskets
+
+
+def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
+    rows = [["Sales"], [], [None, "order", "product"], [None, date(2024, 1, 31), 7]]
+    path = workbook(tmp_path / "book.xlsx", notes=[["a", "b"], ["c"]], sales=rows)
+    assert read(path, **BY_ORDER) == [(date(2024, 1, 31), 7)]
+    with pytest.raises(InputError, match=r"notes, sales\. Choose one with --sheet"):
+        read(path, **BY_LINE)
+    assert read(path, sheet="notes", **BY_LINE) == [(["a", "b"],), (["c"],)]
+
+
+GROCERIES = BY_LINE | {"min_support": 0.001, "min_confidence": 0.5}
+BAKERY = {"basket": "Transaction", "item": "Item", "min_support": 0.01, "min_confidence": 0.5}
+MEMBERS = {"basket": "Member_number,Date", "item": "itemDescription", "min_support": 0.001}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "known"),
+    [
+        ("groceries_ragged.csv", GROCERIES, (9835, 13492, 5829)),
+        ("groceries_padded.csv", GROCERIES, (9835, 13492, 5829)),
+        ("chess.dat", {"min_count": 2557, "no_rules": True}, (3196, 8227, 0)),
+        ("bakery.csv", BAKERY, (9531, 63, 12)),
+        ("members.csv", MEMBERS, (14963, 750, 131)),
+    ],
+)
+def test_published_files_give_their_known_results(db, data, name, options, known):
+    mine(data / "as-saved" / name, db.target, name="known", **options)
+    assert db.execute("SELECT baskets, itemsets, rules FROM known_runs") == [known]
