@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 from sqlmine import option_values as values
 from sqlmine.errors import InputError
 from sqlmine.options import parse_value
+from sqlmine.readers.export import replacing
 from sqlmine.report.content import read_content
 from sqlmine.result import Result
 
@@ -40,8 +41,6 @@ def write_report(
         lstrip_blocks=True,
     )
     page = templates.get_template("page.html").render(content, plotly=get_plotlyjs)
-    try:
-        file.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Choose another path.") from None
+    with replacing(file) as output:
+        output.write(page.encode())
     return file

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmine.engines import Engine
 from sqlmine.publish import Stored
+from sqlmine.readers.labels import labels_table
 
 Row = dict[str, Any]
 
@@ -25,7 +26,7 @@ def choose_rows(
     holding = {
         "sides": SIDES[kind],
         "wanted": [engine.text.literal(item) for item in with_],
-        "labels": stored.name.table(engine, "labels") if "labels" in stored.own else None,
+        "labels": labels_table(engine, stored),
     }
 
     def first(relation: str, order: str) -> list[Row]:

@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from sqlmine.engines import Engine
 from sqlmine.options import ABOUT, Options
 from sqlmine.passwords import without_password
-from sqlmine.publish import RunRecord, Stored, last_run
+from sqlmine.publish import RunRecord, last_run
+from sqlmine.readers.labels import Labels, read_labels
 from sqlmine.report.choice import SIDES, Row, choose_rows
 from sqlmine.result import Result
 
@@ -22,7 +22,7 @@ def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str
         run = last_run(engine, stored.name)
         kind = "rules" if run.rules else "itemsets"
         rows, matching = choose_rows(engine, stored, kind, with_, limit)
-        labels = _labels(engine, stored)
+        labels = read_labels(engine, stored)
     return {
         "name": stored.name.name,
         "run": run,
@@ -36,14 +36,7 @@ def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str
     }
 
 
-def _labels(engine: Engine, stored: Stored) -> dict[Any, str]:
-    if "labels" not in stored.own:
-        return {}
-    select = engine.sql.all_rows(stored.name.table(engine, "labels"))
-    return dict(zip(*engine.stream(select).read_all().to_pydict().values(), strict=True))
-
-
-def _encoded(rows: list[Row], sides: list[str], labels: dict[Any, str]) -> dict[str, Any]:
+def _encoded(rows: list[Row], sides: list[str], labels: Labels) -> dict[str, Any]:
     """The rows as JSON, by column. Items and segments are listed once, and given by place."""
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     items = sorted({item for side in sides for each in columns[side] for item in each})

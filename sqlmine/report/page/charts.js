@@ -180,8 +180,21 @@ function linkTrace({ from, to, rule, isMutual }, ring) {
       line: { width: 0 },
       size: steps.map((t) => (t === 0.75 && !isMutual ? 10 : 0)),
     },
-    hovertext: ruleHover(rule),
-    hoverinfo: steps.map((t) => (t >= 0.25 && t <= 0.75 ? "text" : "skip")),
+    hoverinfo: "skip",
+  };
+}
+
+// Unseen points in the middle of the curves answer the mouse. The curves' ends would hide the items.
+function linkHandles(links, curves) {
+  const middle = (values) => values[(values.length - 1) / 2];
+  return {
+    type: "scatter",
+    mode: "markers",
+    x: curves.map((curve) => middle(curve.x)),
+    y: curves.map((curve) => middle(curve.y)),
+    marker: { opacity: 0 },
+    hovertext: links.map((link) => ruleHover(link.rule)),
+    hoverinfo: "text",
   };
 }
 
@@ -216,10 +229,11 @@ function showGraph(shown) {
   };
   const axis = () => ({ visible: false, fixedrange: true, range: [-1.06, 1.06] });
   const layout = { margin: { t: 4, r: labelWidth, b: 0, l: labelWidth }, xaxis: axis(), yaxis: axis() };
-  const traces = [...links.reverse().map((link) => linkTrace(link, ring)), nodes];
-  return draw("graph", traces, layout, ({ customdata, curveNumber }) =>
+  const curves = links.reverse().map((link) => linkTrace(link, ring));
+  const traces = [...curves, linkHandles(links, curves), nodes];
+  return draw("graph", traces, layout, ({ customdata, pointIndex }) =>
     customdata === undefined
-      ? chooseItems([links[curveNumber].from, links[curveNumber].to])
+      ? chooseItems([links[pointIndex].from, links[pointIndex].to])
       : toggleItem(customdata),
   );
 }

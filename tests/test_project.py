@@ -1,0 +1,227 @@
+"""Project files and sqlmine run."""
+
+import pickle
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+import sqlmine
+from sqlmine.project import ProjectError, run_project
+from tests.helpers import assert_exact, baskets_of, itemsets_of
+
+BASKETS = baskets_of("4×ab, 2×abc, a, 3×c")
+LINES = "source: lines, basket: basket, item: item, min_count: 1"
+
+
+@pytest.fixture
+def project(cli):
+    """Writes sqlmine.yml in the folder that `cli` runs in."""
+
+    def write(text, file="sqlmine.yml"):
+        Path(file).parent.mkdir(exist_ok=True)
+        Path(file).write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+        return file
+
+    return write
+
+
+@pytest.fixture
+def shop(duckdb_db, monkeypatch, cli):
+    duckdb_db.put(BASKETS)
+    monkeypatch.setenv("SQLMINE_DB", duckdb_db.target)
+    return duckdb_db
+
+
+def built(db):
+    return [result.name for result in sqlmine.list_results(db.target)]
+
+
+def test_models_are_built_and_then_follow_their_source(db, project, cli, monkeypatch):
+    monkeypatch.setenv("SHOP", db.target)
+    project(f"""
+        db: ${{SHOP}}
+        models:
+          - &all {{name: all, {LINES}}}
+          - <<: *all
+            name: common
+            min_count: 6
+            min_confidence: 90%
+        """)
+    for baskets in (BASKETS, [*BASKETS, ["a", "b"], ["d"]]):
+        db.put(baskets)
+        outcome = cli("run")
+        assert (outcome.status, outcome.out.count("itemsets and")) == (0, 2)
+        assert_exact(sqlmine.open(db.target, "all"), baskets)
+        assert_exact(sqlmine.open(db.target, "common"), baskets, 6, min_confidence=0.9)
+
+
+def test_select_builds_only_the_named_models(shop, project, cli):
+    project("models:\n" + "".join(f"- {{name: {name}, {LINES}}}\n" for name in ("a", "b", "shop")))
+    refused = cli("run", "--select", "a", "--select", "shpo")
+    assert (refused.status, built(shop)) == (2, [])
+    assert 'No model "shpo". Did you mean "shop"?' in refused.err
+    assert cli("run", "--select", "shop", "--select", "a").status == 0
+    assert built(shop) == ["a", "shop"]
+    assert list(run_project(select="b")) == ["b"]
+
+
+def test_a_failed_model_keeps_its_tables_and_does_not_stop_the_rest(db, project, cli):
+    db.mine(BASKETS, name="first", min_count=1)
+    project(f"""
+        models:
+          - name: first
+            source: lines
+            basket: basket
+            item: itme
+          - {{name: second, {LINES}}}
+        """)
+    outcome = cli("run", "--db", db.target)
+    assert outcome.status == 2
+    assert 'sqlmine.yml, line 5, model "first", key "item": No column "itme"' in outcome.err
+    for name in ("first", "second"):
+        assert_exact(sqlmine.open(db.target, name), BASKETS)
+
+    with pytest.raises(ProjectError, match="1 of 2 models failed") as raised:
+        run_project(db=db.target)
+    assert (list(raised.value.results), list(raised.value.failures)) == (["second"], ["first"])
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+def test_items_are_read_as_written(shop, project):
+    written = ["007", "no", "1e3", "1.10", "0x1F", "1:30", "2024-01-01", "On", "1_000"]
+    misread = ["7", "false", "1000.0", "1.1", "31", "90", "true", "1000"]
+    shop.put([[item] for item in [*written, *misread, "null", "{{ x }}", "${x}"]])
+    project(f"""
+        models:
+          - name: m
+            <<: {{{LINES}}}
+            exclude: [{", ".join(written)}, "null", "{{{{ x }}}}", "$${{x}}"]
+        """)
+    assert set(itemsets_of(run_project()["m"])) == {(item,) for item in misread}
+
+
+@pytest.mark.parametrize(("written", "has_rules"), [("true", False), ("Yes", False), ("no", True)])
+def test_flags_take_yaml_spellings(shop, project, written, has_rules):
+    project(f"models: [{{name: m, {LINES}, no_rules: {written}}}]")
+    assert bool(run_project()["m"].run.rules) == has_rules
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("min_suport: 1%", 'key "min_suport": There is no such key here. Did you mean "min_sup'),
+        ("min_support: 2", 'key "min_support": min_support must be above 0'),
+        ("no_rules: maybe", 'key "no_rules": no_rules must be true or false'),
+        ("radius: 3", 'key "radius": radius needs near.'),
+        ("where:", 'key "where": It has no value'),
+        ("where: null", 'key "where": It has no value'),
+        ("where: !(item = 'a')", 'key "where": Expected one plain value'),
+        ("exclude: [a, ~]", 'key "exclude": It has no value'),
+        ("exclude: [a: b]", 'key "exclude": Expected one plain value'),
+        ("exclude: {{ x }}", 'key "exclude": Expected one plain value'),
+        ("where: item = '${HOME}'", 'key "where": Environment variables work only in db'),
+        ("work_in: ${SQLMINE_UNSET}", 'key "work_in": The environment variable SQLMINE_UNSET is'),
+        ("source: absent.csv", 'key "source": There is no file'),
+    ],
+)
+def test_a_wrong_option_names_its_model_key_and_line(shop, project, cli, line, message):
+    project(f"""
+        models:
+          - name: bad
+            <<: {{{LINES}}}
+            {line}
+          - {{name: good, {LINES}}}
+        """)
+    outcome = cli("run")
+    assert (outcome.status, built(shop)) == (2, ["good"])
+    assert f'sqlmine.yml, line 4, model "bad", {message}' in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("- name: b\n  top: 1\n  top: 2", 'line 5, model "b", key "top": It is on line 4 too'),
+        ("- name: A", 'line 3, model "A", key "name": The model on line 2 has this name too'),
+        ("- source: lines", 'line 3: This model needs a "name"'),
+        ("- lines", 'line 3, key "models": Expected lines of "key: value"'),
+        ("- &b {name: b, <<: *b}", "cannot be merged into itself"),
+        ("- name: b\n  columns: *", "line 4: This is not valid YAML"),
+        ("models: []", 'line 3, key "models": It is on line 1 too'),
+        ("database: x", 'line 3, key "database": There is no such key here'),
+        ("db: ${SQLMINE_UNSET}", 'line 3, key "db": The environment variable SQLMINE_UNSET is'),
+        ("db: $SHOP", 'key "db": Write an environment variable as ${NAME}'),
+        ("db: ${SHOP:-x}", 'key "db": Write an environment variable as ${NAME}'),
+        ("---\nmodels: []", "expected a single document"),
+    ],
+)
+def test_a_wrong_outline_is_refused_before_any_work(shop, project, cli, rest, message):
+    project(f"models:\n- {{name: a, {LINES}}}\n{rest}\n")
+    outcome = cli("run")
+    assert (outcome.status, built(shop)) == (2, [])
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "Cannot read sqlmine.yml"),
+        (b"# nothing", "The file is empty"),
+        (b"models:\n  shop:\n    source: lines", '"models" must be a list'),
+        ("db: crème.duckdb".encode("cp1252"), "not plain text in UTF-8"),
+    ],
+)
+def test_a_file_that_is_no_project_is_refused(cli, content, message):
+    if content:
+        Path("sqlmine.yml").write_bytes(content)
+    outcome = cli("run")
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize(("db_line", "made"), [("", "sqlmine.duckdb"), ("db: s.db", "s.db")])
+def test_paths_are_relative_to_the_file(project, cli, db_line, made):
+    file = project(
+        f"""
+        {db_line}
+        models:
+          - &file {{name: file, source: with tax.csv, basket: basket, item: item, min_count: 1}}
+          - <<: *file
+            name: query
+            source: SELECT 4 / 2 AS basket, 'q' AS item
+        """,
+        "jobs/nightly.yml",
+    )
+    Path("jobs/with tax.csv").write_text("basket,item\n1,near\n")
+    Path("with tax.csv").write_text("basket,item\n1,far\n")
+    assert cli("run", file).status == 0
+    assert itemsets_of(sqlmine.open(f"jobs/{made}", "file")) == {("near",): 1}
+    assert itemsets_of(sqlmine.open(f"jobs/{made}", "query")) == {("q",): 1}
+
+
+def test_a_password_from_the_environment_works_and_is_never_shown_or_stored(
+    postgres_db, project, cli, monkeypatch
+):
+    server, schema = postgres_db.server, postgres_db.schema
+    role, password = f"nightly_{schema}", "hush@hush/%41#?"
+    server.as_admin(f"CREATE ROLE {role} LOGIN PASSWORD '{password}' IN ROLE analyst")
+    postgres_db.put(BASKETS)
+    address = f"127.0.0.1:{server.port}/postgres?options=-csearch_path%3D{schema}"
+    project(f"""
+        db: postgresql://{role}:${{SECRET}}@{address}
+        models: [{{name: m, {LINES}, show_sql: true}}]
+        """)
+    monkeypatch.setenv("SECRET", password)
+    accepted = cli("run")
+    monkeypatch.setenv("SECRET", "hush@wrong")
+    refused = cli("run")
+    assert (accepted.status, refused.status) == (0, 1)
+    stored = server.as_admin(f"SELECT * FROM {schema}.m_runs")
+    assert "hush" not in f"{accepted} {refused} {stored}"
+
+
+def test_a_syntax_error_does_not_quote_a_password(project, cli):
+    project('db: "postgresql://me:hush@localhost/shop\nmodels: []')
+    outcome = cli("run")
+    assert "not valid YAML" in outcome.err
+    assert "hush" not in outcome.err
