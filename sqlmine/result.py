@@ -1,14 +1,24 @@
 """A stored result, as Python users see it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
+from pathlib import Path
+from typing import Any
 
+from sqlmine import option_values as values
 from sqlmine.engines import Database, Engine
+from sqlmine.errors import InputError
+from sqlmine.options import parse_value
 from sqlmine.publish import ResultName, RunRecord, Stored, find_result
 from sqlmine.publish.names import shown_name
+from sqlmine.readers import recommend
+from sqlmine.readers.drill import baskets_of_rule
+from sqlmine.readers.evaluate import Evaluation, evaluate
+from sqlmine.readers.options import DEFAULT_ITEMS, DEFAULT_SCORE
 from sqlmine.readers.ranked import Ranked
-from sqlmine.readers.rows import Rows
+from sqlmine.readers.rows import ComputedRows, Rows
 
 
 class Result:
@@ -45,6 +55,71 @@ class Result:
                 stored.name.table(engine, suffix), order
             ),
         )
+
+    def recommend(
+        self,
+        source: Any = None,
+        *,
+        has: Any = None,
+        segment: Any = None,
+        into: str | None = None,
+        limit: int = DEFAULT_ITEMS,
+        score: str = DEFAULT_SCORE,
+        **options: Any,
+    ) -> Rows:
+        """The best items for the basket that `has` some items or labels, or for each of `source`.
+
+        `into` stores those of a source as a table. `options` change how the source is read.
+        For one basket, the rows' `unknown` lists what was ignored.
+        """
+        limit = parse_value("limit", values.whole(1), limit)
+        if (source is None) == (has is None) or isinstance(source, list | tuple | set):
+            raise InputError("Give either one basket's items with --has, or a SOURCE of baskets.")
+        if has is not None:
+            if into is not None:
+                raise InputError("--into needs a SOURCE of baskets, not --has.")
+            has = parse_value("has", values.several(values.item), has)
+            segment = None if segment is None else parse_value("segment", values.item, segment)
+            return recommend.for_basket(self, has, segment, score, limit, options)
+        if segment is not None:
+            raise InputError("--segment goes with --has. A SOURCE gives each basket's own segment.")
+        if into is None:
+            return recommend.for_source(self, source, score, limit, options)
+        into = parse_value("into", values.text, into)
+        return recommend.into_table(self, source, into, score, limit, options)
+
+    def baskets(
+        self,
+        rule: int,
+        *,
+        missing: bool = False,
+        source: Any = None,
+        limit: int | None = None,
+        **options: Any,
+    ) -> Rows:
+        """The baskets that hold a rule, or with `missing` its antecedent but not its consequent.
+
+        They come from the source that was mined, as it is now, unless another is given.
+        """
+        rule = parse_value("rule", values.whole(0), rule)
+        limit = None if limit is None else parse_value("limit", values.whole(0), limit)
+        return ComputedRows(
+            self, lambda: baskets_of_rule(self, rule, missing, source, limit, options)
+        )
+
+    def evaluate(
+        self, source: Any, *, limit: int = DEFAULT_ITEMS, score: str = DEFAULT_SCORE, **options: Any
+    ) -> Evaluation:
+        """Each rule's measures on the baskets of `source`, and the hit rate of `recommend`."""
+        return evaluate(self, source, score, parse_value("limit", values.whole(1), limit), options)
+
+    def report(
+        self, path: str | os.PathLike[str], *, with_: Any = (), limit: int | None = None
+    ) -> Path:
+        """Writes one HTML page that needs no network, and returns its path."""
+        from sqlmine.report import write_report
+
+        return write_report(self, path, with_=with_, limit=limit)
 
     def summary(self) -> str:
         run = self.run

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -28,6 +29,14 @@ def output_options(command: Command) -> Command:
 
 def is_table(format: str | None, output: str | None) -> bool:
     return output is None and format in (None, "table")
+
+
+def check_output(format: str | None, output: str | None) -> None:
+    """Refuses an unknown format before any work is done."""
+    from sqlmine.readers.export import choose_format
+
+    if output is not None:
+        choose_format(Path(output), format)
 
 
 def write_rows(rows: Rows, format: str | None, output: str | None, *, whole: bool = False) -> None:

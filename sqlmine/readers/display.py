@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 # These can be worked out from the rest, and would crowd a terminal. Exports have them.
 _HIDDEN = ("antecedent_count", "consequent_count", "leverage", "conviction")
 _TITLES = {"rule_id": "id", "basket_count": "baskets"}
-_SHARES = ("support", "confidence")
+_SHARES = ("support", "confidence", "mined_confidence")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 

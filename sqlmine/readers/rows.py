@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import namedtuple
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sqlmine.result import Result
 
 Select = Callable[[Engine, Stored], str]
+Prepared = tuple[Engine, Stored, str]  # a SELECT, and where to run it
 _PREVIEW_ROWS = 10
 
 
@@ -46,9 +47,13 @@ class Rows:
         self._select = select
 
     @contextmanager
-    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
+    def _prepared(self) -> Iterator[Prepared]:
         with self._result.reading() as (engine, stored):
-            select = self._select(engine, stored)
+            yield engine, stored, self._select(engine, stored)
+
+    @contextmanager
+    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
+        with self._prepared() as (engine, stored, select):
             if limit is not None:
                 select = engine.sql.first_rows(select, limit)
             stream = _Stream.open(engine, stored, select)
@@ -112,8 +117,8 @@ class Rows:
         return iter(self.rows())
 
     def __len__(self) -> int:
-        with self._result.reading() as (engine, stored):
-            return int(engine.row(engine.sql.row_count(self._select(engine, stored)))[0])
+        with self._prepared() as (engine, _, select):
+            return int(engine.row(engine.sql.row_count(select))[0])
 
     def preview(self, limit: int | None = _PREVIEW_ROWS) -> Preview:
         """The first rows as people read them: with labels, and with numbers rounded."""
@@ -127,8 +132,23 @@ class Rows:
         return self.preview().html()
 
 
+class ComputedRows(Rows):
+    """Rows that are worked out from a source of baskets, each time that they are asked for."""
+
+    def __init__(
+        self, result: Result, prepare: Callable[[], AbstractContextManager[Prepared]]
+    ) -> None:
+        self._result = result
+        self._prepare = prepare
+
+    @contextmanager
+    def _prepared(self) -> Iterator[Prepared]:
+        with self._prepare() as prepared:
+            yield prepared
+
+
 class HeldRows(Rows):
-    """Rows that are fetched at once, since they were costly or what they come from is gone."""
+    """Rows that are fetched at once, because they come with figures from the same transaction."""
 
     def __init__(self, result: Result, engine: Engine, stored: Stored, select: str) -> None:
         self._result = result

@@ -1,0 +1,58 @@
+{# One row: the rule with that id, if there is one. #}
+{% macro rule_by_id(rules, rule_id) %}
+SELECT * FROM {{ rules }} AS rules WHERE rule_id = {{ rule_id }}
+{% endmacro %}
+
+
+{# One row per basket that holds the rule's antecedent, and all of its consequent or, if `missing`,
+   not all. `keys` maps the lines' key columns, and their segment, to their names. #}
+{% macro baskets_of_rule(d, lines, rule, same, missing, keys, limit) %}
+WITH counted AS {{ '' if lines.is_table else d.once() }} (
+    SELECT found.*
+    FROM {{ lines.relation }} AS found
+    {% if same.segment %}
+    JOIN (SELECT segment FROM ({{ rule }}) AS rule) AS stored ON {{ same.segment }}
+    {% endif %}
+    WHERE {{ sqlmine.has_key(lines) }} AND item IS NOT NULL{{ ' AND weight > 0' if lines.weighted else '' }}
+),
+sides AS (
+    {% for side in ['antecedent', 'consequent'] %}
+    SELECT '{{ side }}' AS side, {{ d.unnest(side) }} AS item FROM ({{ rule }}) AS rule
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+),
+chosen AS (
+    SELECT {{ lines.key_columns | join(', ') }}
+    FROM counted AS found
+    JOIN sides AS stored ON {{ same.item }}
+    GROUP BY {{ lines.key_columns | join(', ') }}
+    {% for side in ['antecedent', 'consequent'] %}
+    {{ 'HAVING' if loop.first else 'AND' }} count(DISTINCT CASE WHEN side = '{{ side }}' THEN stored.item END)
+        {{ '<' if missing and loop.last else '=' }} (SELECT count(*) FROM sides WHERE side = '{{ side }}')
+    {% endfor %}
+),
+contents AS (
+    SELECT DISTINCT {% for column in keys %}counted.{{ column }}, {% endfor %}{{ 'weight, ' if lines.weighted else '' }}item
+    FROM counted
+    JOIN chosen ON {{ sqlmine.same_columns('chosen', 'counted', lines.key_columns) }}
+)
+SELECT
+    {% for column, name in keys.items() %}
+    contents.{{ column }} AS {{ name }},
+    {% endfor %}
+    {% if lines.weighted %}
+    CAST(max(weight) AS BIGINT) AS weight,
+    {% endif %}
+    {{ d.collect_sorted('item') }} AS items
+FROM contents
+GROUP BY contents.{{ keys | join(', contents.') }}
+ORDER BY {{ range(1, keys | length + 1) | join(', ') }}
+{% if limit is not none %}
+LIMIT {{ limit }}
+{% endif %}
+{% endmacro %}
+
+
+{% macro same_columns(left, right, columns) -%}
+{% for column in columns %}{{ left }}.{{ column }} = {{ right }}.{{ column }}{{ ' AND ' if not loop.last else '' }}{% endfor %}
+{%- endmacro %}

@@ -1,0 +1,132 @@
+{# One row per rule and part of it (0: antecedent, 1: consequent, 2: both), with the part's `codes`. #}
+{% macro rule_parts(d, rules, items) %}
+{% for sides in [['antecedent'], ['consequent'], ['antecedent', 'consequent']] %}
+SELECT rule_id, {{ loop.index0 }} AS part, codes FROM ({{ sqlmine.rule_codes(d, rules, sides, items) }}) AS coded
+{{ 'UNION ALL' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# One row per rule: its counts and measures on the other baskets, beside those that it was mined with. #}
+{% macro evaluated_rules(d, rules, parts, counts, segments, same) %}
+WITH recounted AS (
+    SELECT
+        rule_id,
+        {% for name in ['antecedents', 'consequents', 'together'] %}
+        max(CASE WHEN part = {{ loop.index0 }} THEN counts.basket_count END) AS {{ name }}{{ ',' if not loop.last else '' }}
+        {% endfor %}
+    FROM {{ parts }} AS parts
+    JOIN {{ counts }} AS counts ON counts.codes = parts.codes
+    GROUP BY rule_id
+),
+ranked AS (
+    SELECT *, row_number() OVER (ORDER BY {{ sqlmine.strongest_first(d) }}) AS place FROM {{ rules }} AS rules
+)
+SELECT
+    stored.rule_id,
+    {% if same.segment %}
+    stored.segment,
+    {% endif %}
+    stored.antecedent,
+    stored.consequent,
+    coalesce(together, 0) AS basket_count,
+    coalesce(antecedents, 0) AS antecedent_count,
+    coalesce(consequents, 0) AS consequent_count,
+    {{ d.real('together') }} / nullif(found.baskets, 0) AS support,
+    {{ d.real('together') }} / nullif(antecedents, 0) AS confidence,
+    {{ d.real('together') }} * found.baskets / nullif({{ d.real('antecedents') }} * consequents, 0) AS lift,
+    stored.confidence AS mined_confidence,
+    stored.lift AS mined_lift
+FROM ranked AS stored
+LEFT JOIN recounted ON recounted.rule_id = stored.rule_id
+{% if same.segment %}
+LEFT JOIN {{ segments }} AS found ON {{ same.segment }}
+{% else %}
+CROSS JOIN {{ segments }} AS found
+{% endif %}
+ORDER BY stored.place
+{% endmacro %}
+
+
+{# One row per line of a basket with two or more items, one of which `is_hidden`. MD5 draws it,
+   because that is the same on every engine. The ancestors that a hierarchy added are left out. #}
+{% macro trial_lines(d, lines, segments, ancestry) %}
+{% set columns = (lines.key_columns + ['segment_id'] + (['segment'] if lines.segmented else [])) | join(', ') %}
+{% set basket = 'PARTITION BY ' ~ (lines.key_columns + ['segment_id']) | join(', ') %}
+WITH drawn AS (
+    SELECT
+        {{ columns }}, item, CAST({{ 'weight' if lines.weighted else '1' }} AS BIGINT) AS weight,
+        md5({% for key in lines.key_columns %}{{ d.text(key) }} || '|' || {% endfor %}{{ d.text('item') }}) AS draw
+    FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
+    WHERE item IS NOT NULL
+    {% if ancestry %}
+      AND item NOT IN (SELECT ancestor FROM {{ ancestry }})
+    {% endif %}
+),
+compared AS (
+    SELECT *, min(draw) OVER ({{ basket }}) AS first_draw, max(draw) OVER ({{ basket }}) AS last_draw FROM drawn
+)
+SELECT {{ columns }}, item, weight, draw = first_draw AS is_hidden FROM compared WHERE first_draw <> last_draw
+{% endmacro %}
+
+
+{# One row per line that stays in view, and per ancestor of its item. #}
+{% macro shown_lines(trials, lines, ancestry) %}
+{% set columns = (lines.key_columns + (['segment'] if lines.segmented else [])) | join(', ') %}
+SELECT {{ columns }}, item FROM {{ trials }} WHERE NOT is_hidden
+{% if ancestry %}
+UNION ALL
+SELECT {{ columns }}, ancestry.ancestor
+FROM {{ trials }} AS trials
+JOIN {{ ancestry }} AS ancestry ON ancestry.item = trials.item
+WHERE NOT is_hidden
+{% endif %}
+{% endmacro %}
+
+
+{# One row per row of `select` whose `column` is no ancestor in a hierarchy. #}
+{% macro without_ancestors(select, column, ancestry) %}
+SELECT * FROM ({{ select }}) AS unfiltered
+{% if ancestry %}
+WHERE {{ column }} NOT IN (SELECT ancestor FROM {{ ancestry }})
+{% endif %}
+{% endmacro %}
+
+
+{# One row, in baskets: the trials, those that got a recommendation, and those whose hidden item is
+   among the recommendations or among the `limit` most popular items that the basket does not show. #}
+{% macro hit_counts(d, trials, key_columns, offers, items, ancestry, limit) %}
+{% set keys = key_columns + ['segment_id'] %}
+WITH popular AS (
+    SELECT segment_id, item, stored_item, row_number() OVER (PARTITION BY segment_id ORDER BY stored_count DESC, stored_item) AS place
+    FROM ({{ sqlmine.without_ancestors(sqlmine.all_rows(items), 'stored_item', ancestry) }}) AS items
+),
+placed AS {{ d.once() }} (
+    SELECT DISTINCT trials.{{ keys | join(', trials.') }}, weight, is_hidden, popular.stored_item, popular.place
+    FROM {{ trials }} AS trials
+    LEFT JOIN popular ON popular.item = trials.item AND popular.segment_id = trials.segment_id
+),
+hidden AS {{ d.once() }} (SELECT * FROM placed WHERE is_hidden),
+popular_hits AS (
+    SELECT max(hidden.weight) AS weight
+    FROM placed
+    JOIN hidden ON {{ sqlmine.same_columns('hidden', 'placed', keys) }}
+    GROUP BY hidden.{{ keys | join(', hidden.') }}
+    HAVING max(hidden.place) - count(CASE WHEN placed.place < hidden.place THEN 1 END) <= {{ limit }}
+),
+recommended AS (
+    SELECT
+        coalesce(sum(CASE WHEN best.rank = 1 THEN hidden.weight END), 0) AS covered,
+        coalesce(sum(CASE WHEN rules.item = hidden.stored_item THEN hidden.weight END), 0) AS hits
+    FROM {{ offers.best }} AS best
+    JOIN {{ offers.baskets.table }} AS baskets ON baskets.rowid = best.basket_id
+    JOIN {{ offers.rules }} AS rules ON rules.place = best.place
+    JOIN hidden ON {{ sqlmine.same_columns('hidden', 'baskets', keys) }}
+)
+SELECT
+    (SELECT coalesce(sum(weight), 0) FROM hidden),
+    covered,
+    hits,
+    (SELECT coalesce(sum(weight), 0) FROM popular_hits)
+FROM recommended
+{% endmacro %}

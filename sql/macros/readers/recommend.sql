@@ -1,0 +1,186 @@
+{# Recommendations. A rule offers its consequent to each basket that holds its antecedent.
+
+   For many baskets, the antecedents form a tree of prefixes, rarest item first. A basket walks down
+   only the branches whose items it holds, so it never meets a rule that cannot apply to it. #}
+
+
+{# One row per rule that may recommend, with its `item` and `score`. A longer consequent is left out:
+   its lift says nothing about each of its items, which have rules of their own. #}
+{% macro recommending_rules(d, rules, score, segmented) %}
+SELECT
+    rule_id, {{ 'segment, ' if segmented else '' }}antecedent, consequent, {{ d.element('consequent', 1) }} AS item,
+    {{ d.real(score) }} AS score, basket_count, antecedent_count, consequent_count, support, confidence, lift
+FROM {{ rules }} AS rules
+WHERE lift > 1 AND {{ d.length('consequent') }} = 1 AND {{ score }} IS NOT NULL
+{% endmacro %}
+
+
+{% macro best_rule_first(d) %}score DESC, basket_count DESC, {{ d.length('antecedent') }}, item, antecedent{% endmacro %}
+
+{% macro recommendation_columns() %}rules.item, rules.score, rules.rule_id, rules.antecedent, rules.confidence, rules.lift{% endmacro %}
+
+
+{# One row per item recommended to one basket. `held` and `segment` are literals. #}
+{% macro recommend_one(d, rules, held, segment, limit) %}
+{% set is_held = sqlmine.item_among(d, held) if held else 'FALSE' %}
+WITH offers AS (
+    SELECT * FROM ({{ rules }}) AS rules
+    WHERE NOT {{ is_held }}{{ ' AND ' ~ sqlmine.segment_text(d) ~ ' = ' ~ segment if segment else '' }}
+),
+applying AS (
+    SELECT rule_id
+    FROM (SELECT rule_id, {{ d.unnest('antecedent') }} AS item FROM offers) AS members
+    GROUP BY rule_id
+    HAVING bool_and({{ is_held }})
+),
+ranked AS (
+    SELECT offers.*, row_number() OVER (PARTITION BY item ORDER BY {{ sqlmine.best_rule_first(d) }}) AS nth
+    FROM offers
+    JOIN applying ON applying.rule_id = offers.rule_id
+)
+SELECT
+    CAST(row_number() OVER (ORDER BY {{ sqlmine.best_rule_first(d) }}) AS INTEGER) AS rank,
+    {{ sqlmine.recommendation_columns() }}
+FROM ranked AS rules
+WHERE nth = 1
+ORDER BY 1
+LIMIT {{ limit }}
+{% endmacro %}
+
+
+{# One row per recommending rule, with its `place`: 1 for the best. #}
+{% macro placed_rules(d, rules) %}
+SELECT CAST(row_number() OVER (ORDER BY {{ sqlmine.best_rule_first(d) }}) AS INTEGER) AS place, rules.*
+FROM ({{ rules }}) AS rules
+{% endmacro %}
+
+
+{# One row per rule: the `codes` of its antecedent, the `code` that it offers, and its `place`. #}
+{% macro coded_offers(d, rules, items) %}
+SELECT antecedents.codes, items.code, rules.place, rules.support / rules.confidence AS reach
+FROM {{ rules }} AS rules
+JOIN ({{ sqlmine.rule_codes(d, rules, ['antecedent'], items) }}) AS antecedents ON antecedents.rule_id = rules.rule_id
+JOIN {{ items }} AS items ON items.stored_item = rules.item AND items.segment_id = rules.segment_id
+{% endmacro %}
+
+
+{# One row: the longest antecedent, and the offers that a basket like those mined gets on average. #}
+{% macro offer_totals(d, offers) %}
+SELECT coalesce(max({{ d.length('codes') }}), 1), coalesce(sum(reach), 0) FROM {{ offers }}
+{% endmacro %}
+
+
+{# One row per offer that can win. One cannot if an antecedent with an item less offers the same
+   item from a better place, since that rule applies wherever this one does. #}
+{% macro unbeaten_offers(d, offers, longest) %}
+{% set size = d.length('codes') %}
+WITH shortened AS (
+    {% for dropped in range(1, longest + 1) %}
+    SELECT place, code, {{ d.without_element('codes', dropped) }} AS codes
+    FROM {{ offers }}
+    WHERE {{ size }} >= {{ [dropped, 2] | max }}
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+),
+beaten AS (
+    SELECT DISTINCT shortened.place
+    FROM shortened
+    JOIN {{ offers }} AS shorter ON shorter.codes = shortened.codes AND shorter.code = shortened.code
+    WHERE shorter.place < shortened.place
+)
+SELECT offers.*
+FROM {{ offers }} AS offers
+LEFT JOIN beaten ON beaten.place = offers.place
+WHERE beaten.place IS NULL
+{% endmacro %}
+
+
+{# One row per prefix of an antecedent, the whole of it included. #}
+{% macro antecedent_prefixes(d, offers, longest) %}
+SELECT CAST(row_number() OVER (ORDER BY codes) AS INTEGER) AS node_id, codes, max(has_children) = 1 AS has_children
+FROM (
+    {% for depth in range(1, longest + 1) %}
+    SELECT {{ d.slice('codes', 1, depth) }} AS codes, CASE WHEN {{ d.length('codes') }} > {{ depth }} THEN 1 ELSE 0 END AS has_children
+    FROM {{ offers }}
+    WHERE {{ d.length('codes') }} >= {{ depth }}
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+) AS prefixes
+GROUP BY codes
+{% endmacro %}
+
+
+{# One row per node of the tree: a prefix, as its parent and its last code. #}
+{% macro prefix_tree(d, prefixes) %}
+{% set depth = d.length('node.codes') %}
+SELECT node.node_id, parent.node_id AS parent_id, {{ d.element('node.codes', depth) }} AS code, {{ depth }} AS depth, node.has_children
+FROM {{ prefixes }} AS node
+LEFT JOIN {{ prefixes }} AS parent ON parent.codes = {{ d.slice('node.codes', 1, depth ~ ' - 1') }}
+{% endmacro %}
+
+
+{# One row per offer, at the node of its antecedent. #}
+{% macro node_offers(offers, prefixes) %}
+SELECT prefixes.node_id, offers.code, offers.place
+FROM {{ offers }} AS offers
+JOIN {{ prefixes }} AS prefixes ON prefixes.codes = offers.codes
+{% endmacro %}
+
+
+{# One row per basket of a batch and item recommended to it: (basket_id, place, rank). #}
+{% macro best_offers(d, baskets, tree, offers, longest, limit, batch, batches) %}
+WITH held AS {{ d.once() }} (
+    SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code
+    FROM {{ baskets.table }}
+    WHERE rowid % {{ batches }} = {{ batch }}
+),
+{% for depth in range(1, longest + 1) %}
+reached_{{ depth }} AS {{ d.once() }} (
+    SELECT held.basket_id, node.node_id, node.code, node.has_children
+    {% if loop.first %}
+    FROM held
+    JOIN {{ tree }} AS node ON node.code = held.code
+    WHERE node.depth = 1
+    {% else %}
+    FROM reached_{{ depth - 1 }} AS parent
+    JOIN held ON held.basket_id = parent.basket_id AND held.code > parent.code
+    JOIN {{ tree }} AS node ON node.parent_id = parent.node_id AND node.code = held.code
+    WHERE parent.has_children AND node.depth = {{ depth }}
+    {% endif %}
+),
+{% endfor %}
+reached AS (
+    {% for depth in range(1, longest + 1) %}
+    SELECT basket_id, node_id FROM reached_{{ depth }}{{ ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+),
+-- An item that the basket holds takes place 0, which no offer beats.
+offered AS (
+    SELECT reached.basket_id, offers.code, offers.place
+    FROM reached
+    JOIN {{ offers }} AS offers ON offers.node_id = reached.node_id
+    UNION ALL
+    SELECT basket_id, code, 0 FROM held
+),
+best AS (
+    SELECT basket_id, min(place) AS place FROM offered GROUP BY basket_id, code HAVING min(place) > 0
+),
+ranked AS (
+    SELECT basket_id, place, row_number() OVER (PARTITION BY basket_id ORDER BY place) AS rank FROM best
+)
+SELECT basket_id, place, CAST(rank AS INTEGER) AS rank FROM ranked WHERE rank <= {{ limit }}
+{% endmacro %}
+
+
+{# One row per basket and item recommended to it. `keys` maps the baskets' columns to their names. #}
+{% macro recommendations(offers, keys) %}
+SELECT
+    {% for column, name in keys.items() %}
+    baskets.{{ column }} AS {{ name }},
+    {% endfor %}
+    best.rank,
+    {{ sqlmine.recommendation_columns() }}
+FROM {{ offers.best }} AS best
+JOIN {{ offers.baskets.table }} AS baskets ON baskets.rowid = best.basket_id
+JOIN {{ offers.rules }} AS rules ON rules.place = best.place
+{% endmacro %}

@@ -1,0 +1,100 @@
+"""sqlmine recommend, baskets and evaluate"""
+
+from typing import Any
+
+import click
+
+from sqlmine.cli.common import console, db_option, open_result, progress, run_options
+from sqlmine.cli.output import TABLE_ROWS, check_output, is_table, output_options, write_rows
+from sqlmine.readers.options import DEFAULT_ITEMS, DEFAULT_SCORE, SOURCE_OPTIONS
+
+_HOW_IT_IS_READ = "SOURCE is read with the options that the result was mined with, except --where."
+
+_score_option = click.option(
+    "--score",
+    metavar="MEASURE",
+    default=DEFAULT_SCORE,
+    help=f"The measure of a rule that ranks its item. Default: {DEFAULT_SCORE}.",
+)
+_items_option = click.option(
+    "--limit",
+    metavar="N",
+    default=str(DEFAULT_ITEMS),
+    help=f"The most items to recommend to a basket. Default: {DEFAULT_ITEMS}.",
+)
+
+
+@click.command(epilog=_HOW_IT_IS_READ)
+@click.argument("name")
+@click.argument("source", required=False)
+@db_option
+@click.option("--has", metavar="ITEM", multiple=True, help="An item or label. Repeatable.")
+@click.option("--segment", metavar="VALUE", help="The segment of the basket that --has gives.")
+@click.option("--into", metavar="[SCHEMA.]TABLE", help="Stores the recommendations for SOURCE.")
+@_items_option
+@_score_option
+@output_options
+@run_options(name for name in SOURCE_OPTIONS if name != "weight")
+def recommend(
+    name: str,
+    db: str | None,
+    has: tuple[str, ...],
+    into: str | None,
+    format: str | None,
+    output: str | None,
+    **options: Any,
+) -> None:
+    """Ranks items for one basket, or for each basket of SOURCE."""
+    from sqlmine import api
+
+    check_output(format, output)
+    result = open_result(db, name) if into is None else api.open(db, name)
+    with progress():
+        rows = result.recommend(has=has or None, into=into, **options)
+    if into is not None:
+        click.echo(f"Recommendations in {into}: {len(rows):,}.", err=not is_table(format, output))
+    elif has and not len(rows):
+        click.echo("No rule with a lift above 1 has anything to recommend.", err=True)
+    write_rows(rows, format, output, whole=bool(has))
+
+
+@click.command(epilog=f"Default: the source that was mined, as it is now. {_HOW_IT_IS_READ}")
+@click.argument("name")
+@click.argument("source", required=False)
+@db_option
+@click.option("--rule", metavar="ID", required=True, help="The id that sqlmine rules shows.")
+@click.option("--missing", is_flag=True, help="Those with the antecedent but not the consequent.")
+@click.option("--limit", metavar="N", help=f"Default: {TABLE_ROWS} in a table, else all.")
+@output_options
+@run_options(SOURCE_OPTIONS)
+def baskets(
+    name: str, db: str | None, format: str | None, output: str | None, **options: Any
+) -> None:
+    """Shows or exports the baskets behind a rule."""
+    rows = open_result(db, name).baskets(**options)
+    write_rows(rows, format, output, whole=options["limit"] is not None)
+    if options["limit"] is None and is_table(format, output):
+        click.echo(f"Baskets: {len(rows):,}.")
+
+
+@click.command(epilog=_HOW_IT_IS_READ)
+@click.argument("name")
+@click.argument("source")
+@db_option
+@_items_option
+@_score_option
+@output_options
+@run_options(SOURCE_OPTIONS)
+def evaluate(
+    name: str, db: str | None, format: str | None, output: str | None, **options: Any
+) -> None:
+    """Scores the rules, and their recommendations, on the baskets of SOURCE."""
+    check_output(format, output)
+    result = open_result(db, name)
+    with progress():
+        evaluation = result.evaluate(**options)
+    rows_follow = is_table(format, output)
+    rows_are_piped = not rows_follow and output in (None, "-")
+    summary = evaluation.summary() + "\n" * rows_follow
+    console(stderr=rows_are_piped).print(summary, style="bold", soft_wrap=True)
+    write_rows(evaluation.rules, format, output)

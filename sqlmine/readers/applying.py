@@ -1,0 +1,143 @@
+"""What the readers that apply a result to baskets share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmine.baskets import Lines, read_lines
+from sqlmine.encode import Coding, count_item_lines, count_segments
+from sqlmine.engines import Access, Column, Database, Engine
+from sqlmine.errors import DatabaseError, InputError
+from sqlmine.options import Options
+from sqlmine.pipeline import reading, start_run
+from sqlmine.publish import ResultName, RunRecord, Stored, find_result, last_run
+from sqlmine.readers.options import given_options, source_options
+from sqlmine.run import Run, log
+from sqlmine.source import Source, open_source
+
+# A basket's key cannot take one of these names in a reader's rows.
+_TAKEN = {"segment", "weight", "items", "rank", "item", "score", "rule_id", "antecedent"}
+_TAKEN |= {"confidence", "lift"}
+
+
+@dataclass(frozen=True)
+class Same:
+    """See sql/macros/readers/items.sql."""
+
+    item: str
+    segment: str | None
+
+
+@dataclass(frozen=True)
+class Applying:
+    """A stored result, in a transaction that may read baskets and make work tables."""
+
+    run: Run
+    stored: Stored
+    record: RunRecord
+
+    @classmethod
+    def within(
+        cls, engine: Engine, stored: Stored, source: Any, given: Mapping[str, Any]
+    ) -> Applying:
+        """`given` are options for reading `source`, or the run's own source if that is None."""
+        record = last_run(engine, stored.name)
+        run = Run(engine, source_options(record.options, record.source, source, given))
+        run.details["bins"] = record.details.get("bins")
+        engine.show_sql = run.options.show_sql
+        applying = cls(run, stored, record)
+        applying.work_in(stored.name.schema, *engine.search_path()[:1])
+        return applying
+
+    def work_in(self, *schemas: str) -> None:
+        """Work tables go in the first schema that allows it, or else are temporary."""
+        engine = self.run.engine
+        for schema in filter(engine.schemas().__contains__, schemas):
+            with suppress(DatabaseError):
+                engine.check_can_create(schema)
+                engine.work_schema = schema
+                return
+
+    @property
+    def segmented(self) -> bool:
+        return "by" in self.record.options
+
+    def table(self, suffix: str) -> str:
+        return self.stored.name.table(self.run.engine, suffix)
+
+    def open(self, source: Any, command: str) -> Source:
+        if "time" in self.record.options:
+            raise InputError(
+                f"{command} cannot use a result mined with --time, whose rules are about events"
+                " and not baskets. To see what follows some events, use recommend --has."
+            )
+        return open_source(self.run.engine, source, self.run.options)
+
+    def read(self, source: Source) -> Lines:
+        with reading(source):
+            lines = read_lines(self.run, source)
+        self.run.engine.tune()
+        return lines
+
+    def same(self, lines: Lines) -> Same:
+        engine, sql = self.run.engine, self.run.engine.sql
+        known = sql.known_items(self.table("rules"), None, self.segmented)
+        stored, found = (
+            {column.name: column for column in engine.columns(select)}
+            for select in (known, f"SELECT * FROM {lines.relation} AS lines")
+        )
+        item = sql.same_value("item", not _are_comparable(stored["item"], found["item"]), False)
+        if not self.segmented:
+            return Same(item, None)
+        as_text = stored["segment"].type != found["segment"].type
+        return Same(item, sql.same_value("segment", as_text, True))
+
+    def code(self, source: Source, lines: Lines, same: Same, known: str) -> Coding:
+        """Codes for the items of `known`, a SELECT like known_items."""
+        engine = self.run.engine
+        with reading(source):
+            segments = count_segments(self.run, lines)
+            item_lines = count_item_lines(self.run, lines, segments)
+        items = engine.scratch(
+            "items", engine.sql.known_item_codes(known, segments.table, item_lines, same)
+        )
+        if segments.left_out:
+            log.warning(f"Rows left out for a NULL basket key: {segments.left_out:,}.")
+        if not segments.baskets:
+            log.warning(f"There are no baskets in {source.title}.")
+        elif self.record.rules and not engine.row(engine.sql.items_found(items))[0]:
+            what = "items, in the same segment," if self.segmented else "items"
+            log.warning(f"None of the rules' {what} occur in {source.title}. Check its columns.")
+        return Coding(segments, item_lines, items)
+
+    def key_names(self, lines: Lines) -> dict[str, str]:
+        """The columns of the lines that identify a basket, with the names that users see."""
+        names = [name.strip().strip('"') for name in self.run.options.basket]
+        if len(names) != len(lines.key_columns):
+            names = ["basket"] if len(lines.key_columns) == 1 else lines.key_columns
+        text = self.run.engine.text
+        names = [f"basket_{name}" if name.lower() in _TAKEN else name for name in names]
+        keys = dict(zip(lines.key_columns, map(text.identifier, names), strict=True))
+        return keys | ({"segment": "segment"} if lines.segmented else {})
+
+
+@contextmanager
+def applying(
+    database: Database,
+    name: ResultName,
+    source: Any,
+    given: Mapping[str, Any],
+    access: Access = "read",
+) -> Iterator[Applying]:
+    """A result in a transaction of its own, with the memory and threads that were given."""
+    given = given_options(given)
+    limits = Options.parse({name: given.get(name) for name in ("memory_limit", "threads")})
+    with start_run(database, limits, access) as run:
+        yield Applying.within(run.engine, find_result(run.engine, name), source, given)
+
+
+def _are_comparable(a: Column, b: Column) -> bool:
+    return a.type == b.type or {a.kind, b.kind} <= {"integer", "number"}

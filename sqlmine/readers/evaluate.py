@@ -1,0 +1,106 @@
+"""How well the rules hold on baskets that they were not mined from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from sqlmine.baskets import Lines
+from sqlmine.encode import Coding, encode_baskets, merge_if_dense
+from sqlmine.readers.applying import Applying, Same, applying
+from sqlmine.readers.offers import best_offers, recommending_rules
+from sqlmine.readers.rows import HeldRows, Rows
+from sqlmine.search import count_itemsets
+
+if TYPE_CHECKING:
+    from sqlmine.result import Result
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """A trial hides one item of a basket, and is a hit if it is among the `limit` offered."""
+
+    rules: Rows
+    limit: int
+    baskets: int
+    trials: int
+    covered: int  # trials in which the rules recommended anything
+    hits: int
+    popular_hits: int
+
+    @property
+    def hit_rate(self) -> float | None:
+        return self._share(self.hits)
+
+    @property
+    def popular_hit_rate(self) -> float | None:
+        return self._share(self.popular_hits)
+
+    @property
+    def coverage(self) -> float | None:
+        return self._share(self.covered)
+
+    def _share(self, count: int) -> float | None:
+        return count / self.trials if self.trials else None
+
+    def summary(self) -> str:
+        counted = f"Rules: {len(self.rules):,}. Baskets: {self.baskets:,}"
+        if not self.trials:
+            return f"{counted}. None has two or more items, so there is no hit rate."
+        return (
+            f"{counted}, of which {self.trials:,} had two or more items and got one hidden.\n"
+            f"Hit rate in the top {self.limit}: {self.hit_rate:.1%} for the rules,"
+            f" {self.popular_hit_rate:.1%} for the most popular items.\n"
+            f"The rules had something to recommend to {self.coverage:.1%} of those baskets."
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n\n{self.rules!r}"
+
+    def _repr_html_(self) -> str:
+        summary = escape(self.summary()).replace("\n", "<br>")
+        return f"<p>{summary}</p>{self.rules._repr_html_()}"
+
+
+def evaluate(
+    result: Result, given: Any, score: str, limit: int, options: Mapping[str, Any]
+) -> Evaluation:
+    with applying(result.database, result.result_name, given, options) as stored:
+        engine = stored.run.engine
+        recommending = recommending_rules(stored, score)
+        source = stored.open(given, "evaluate")
+        lines = stored.read(source)
+        same = stored.same(lines)
+        known = engine.sql.known_items(
+            stored.table("rules"), stored.table("itemsets"), stored.segmented
+        )
+        coding = stored.code(source, lines, same, known)
+        rules = HeldRows(result, engine, stored.stored, _recount(stored, lines, coding, same))
+        hits = _hit_counts(stored, recommending, lines, coding, same, limit)
+        return Evaluation(rules, limit, coding.segments.baskets, *hits)
+
+
+def _recount(stored: Applying, lines: Lines, coding: Coding, same: Same) -> str:
+    run, engine, sql = stored.run, stored.run.engine, stored.run.engine.sql
+    rules, segments = stored.table("rules"), coding.segments.table
+    present = sql.in_segments(sql.all_rows(rules), segments, same)
+    parts = engine.scratch("parts", sql.rule_parts(f"({present})", coding.items))
+    baskets = merge_if_dense(run, encode_baskets(run, lines, coding), coding)
+    counts = count_itemsets(run, baskets, parts.name)
+    return sql.evaluated_rules(rules, parts, counts, segments, same)
+
+
+def _hit_counts(
+    stored: Applying, rules: str, lines: Lines, coding: Coding, same: Same, limit: int
+) -> list[int]:
+    run, engine, sql = stored.run, stored.run.engine, stored.run.engine.sql
+    ancestry = getattr(run, "ancestry", None)
+    trials = engine.scratch("trials", sql.trial_lines(lines, coding.segments.table, ancestry))
+    shown = replace(lines, relation=f"({sql.shown_lines(trials, lines, ancestry)})", weighted=False)
+    # Only items are hidden, so ancestors would take places on the list and never be hits.
+    rules = sql.without_ancestors(rules, "item", ancestry)
+    offers = best_offers(run, rules, shown, coding, same, limit)
+    select = sql.hit_counts(trials, lines.key_columns, offers, coding.items, ancestry, limit)
+    return [int(count) for count in engine.row(select)]

@@ -1,0 +1,65 @@
+"""Finds the best rules for many baskets. sql/macros/readers/recommend.sql explains how."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from sqlmine.baskets import Lines
+from sqlmine.encode import Baskets, Coding, encode_baskets
+from sqlmine.engines import Table
+from sqlmine.errors import InputError, suggestion
+from sqlmine.readers.applying import Applying, Same
+from sqlmine.run import Run
+
+# A batch of baskets gets about this many offers, so that memory does not grow with the baskets.
+OFFERS_PER_BATCH = 4_000_000
+# Each batch scans all baskets for its share, so beyond this many the engine is left to spill.
+_MOST_BATCHES = 256
+
+
+@dataclass(frozen=True)
+class Offers:
+    baskets: Baskets  # with their keys
+    rules: Table  # by `place`
+    best: Table  # (basket_id, place, rank)
+
+
+def recommending_rules(applying: Applying, score: str) -> str:
+    """A SELECT of the rules that may recommend, scored by a column of NAME_measures."""
+    engine = applying.run.engine
+    for table in (applying.table("rules"), applying.table("measures")):
+        measures = [
+            column.name
+            for column in engine.columns(engine.sql.all_rows(table))
+            if column.kind in ("integer", "number") and column.name not in ("rule_id", "segment")
+        ]
+        if score in measures:
+            return engine.sql.recommending_rules(table, score, applying.segmented)
+    raise InputError(f'Cannot score by "{score}". {suggestion(str(score), measures)}')
+
+
+def best_offers(
+    run: Run, rules: str, lines: Lines, coding: Coding, same: Same, limit: int
+) -> Offers:
+    """For each basket, the best of `rules` for each of the `limit` best items that it lacks."""
+    engine, sql = run.engine, run.engine.sql
+    carry = [*lines.key_columns, "segment_id", *(["segment"] if lines.segmented else [])]
+    baskets = encode_baskets(run, lines, coding, carry)
+    placed = engine.scratch(
+        "rules", sql.placed_rules(sql.in_segments(rules, coding.segments.table, same))
+    )
+    offers = engine.scratch("offers", sql.coded_offers(placed, coding.items))
+    longest, _ = engine.row(sql.offer_totals(offers))
+    offers = engine.scratch("unbeaten", sql.unbeaten_offers(offers, longest))
+    longest, per_segment = engine.row(sql.offer_totals(offers))
+
+    prefixes = engine.scratch("prefixes", sql.antecedent_prefixes(offers, longest))
+    tree = engine.scratch("tree", sql.prefix_tree(prefixes))
+    at_nodes = engine.scratch("node_offers", sql.node_offers(offers, prefixes))
+    expected = baskets.lines + baskets.size * per_segment / max(coding.segments.table.rows, 1)
+    batches = ceil(expected / OFFERS_PER_BATCH) if engine.pairs_per_batch else 1
+    batches = max(1, min(batches, _MOST_BATCHES))
+    selects = (
+        sql.best_offers(baskets, tree, at_nodes, longest, limit, batch, batches)
+        for batch in range(batches)
+    )
+    return Offers(baskets, placed, engine.scratch("best", selects))

@@ -1,0 +1,124 @@
+"""Items to offer next, for one basket or for a source of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sqlmine.errors import InputError, suggestion
+from sqlmine.readers.applying import Applying, applying
+from sqlmine.readers.labels import labels_table
+from sqlmine.readers.offers import best_offers, recommending_rules
+from sqlmine.readers.rows import ComputedRows, HeldRows, Prepared, Rows
+from sqlmine.readers.target import Target
+from sqlmine.run import log
+
+if TYPE_CHECKING:
+    from sqlmine.result import Result
+
+
+class Recommendations(HeldRows):
+    """The items for one basket, best first."""
+
+    unknown: list[str]  # what the basket held that the result does not know
+
+
+def for_basket(
+    result: Result,
+    has: tuple[str, ...],
+    segment: str | None,
+    score: str,
+    limit: int,
+    options: Mapping[str, Any],
+) -> Recommendations:
+    with applying(result.database, result.result_name, None, options) as stored:
+        engine = stored.run.engine
+        in_segment = _segment_literal(stored, segment)
+        held, unknown = _held_items(stored, has, in_segment)
+        select = engine.sql.recommend_one(
+            recommending_rules(stored, score), [*map(engine.text.literal, held)], in_segment, limit
+        )
+        found = Recommendations(result, engine, stored.stored, select)
+    found.unknown = unknown
+    return found
+
+
+def _segment_literal(stored: Applying, segment: str | None) -> str | None:
+    engine = stored.run.engine
+    if not stored.segmented:
+        if segment is not None:
+            raise InputError("--segment needs a result that was mined with --by.")
+        return None
+    known = [text for (text,) in engine.rows(engine.sql.segment_texts(stored.table("itemsets")))]
+    if segment is None:
+        raise InputError(
+            f"The result was mined --by {stored.record.options['by']}. Name the basket's segment"
+            f" with --segment. {suggestion('', known)}"
+        )
+    if segment not in known:
+        raise InputError(f'The result has no segment "{segment}". {suggestion(segment, known)}')
+    return engine.text.literal(segment)
+
+
+def _held_items(
+    stored: Applying, has: tuple[str, ...], segment: str | None
+) -> tuple[list[str], list[str]]:
+    """The texts of the items that `has` names and of their ancestors, and the names of no item."""
+    engine, sql = stored.run.engine, stored.run.engine.sql
+    known = sql.known_items(stored.table("rules"), stored.table("itemsets"), stored.segmented)
+    names = engine.rows(sql.item_names(known, labels_table(engine, stored.stored), segment))
+    labels: dict[str, str] = dict(names)
+    meant = {
+        name: [name] if name in labels else [item for item in labels if labels[item] == name]
+        for name in has
+    }
+    unknown = [name for name, items in meant.items() if not items]
+    for name in unknown:
+        log.warning(
+            f'Ignored "{name}", which is in no itemset of the result.'
+            f" {suggestion(name, labels.values())}"
+        )
+    return sorted({item for items in meant.values() for item in items}), unknown
+
+
+def for_source(
+    result: Result, source: Any, score: str, limit: int, options: Mapping[str, Any]
+) -> Rows:
+    @contextmanager
+    def prepare() -> Iterator[Prepared]:
+        with applying(result.database, result.result_name, source, options) as stored:
+            select, order = _recommendations(stored, source, score, limit)
+            yield stored.run.engine, stored.stored, f"{select}\nORDER BY {order}"
+
+    return ComputedRows(result, prepare)
+
+
+def into_table(
+    result: Result, source: Any, into: str, score: str, limit: int, options: Mapping[str, Any]
+) -> Rows:
+    with applying(result.database, result.result_name, source, options, "write") as stored:
+        target = Target(stored.run.engine, into)
+        stored.work_in(target.relation.schema)
+        select, order = _recommendations(stored, source, score, limit)
+        target.write(select)
+    return Rows(
+        result, lambda engine, _: engine.sql.ordered_rows(engine.qualified(target.relation), order)
+    )
+
+
+def _recommendations(stored: Applying, given: Any, score: str, limit: int) -> tuple[str, str]:
+    """The SELECT of all recommendations, and the order to show them in."""
+    run, sql = stored.run, stored.run.engine.sql
+    rules = recommending_rules(stored, score)
+    # A basket gets its recommendations whatever it weighs, so the source needs no such column.
+    run.options = replace(run.options, weight=None)
+    source = stored.open(given, "recommend")
+    lines = stored.read(source)
+    same = stored.same(lines)
+    coding = stored.code(source, lines, same, sql.known_items(f"({rules})", None, stored.segmented))
+    offers = best_offers(run, rules, lines, coding, same, limit)
+    keys = stored.key_names(lines)
+    order = ", ".join(str(place + 1) for place in range(len(keys) + 1))
+    return sql.recommendations(offers, keys), order

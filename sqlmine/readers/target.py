@@ -1,0 +1,49 @@
+"""The table that recommendations are written into."""
+
+from sqlmine.engines import Engine, Output, Relation
+from sqlmine.errors import InputError
+from sqlmine.publish import ResultName
+
+
+class Target:
+    """A name that is free, or that holds earlier recommendations."""
+
+    def __init__(self, engine: Engine, written: str) -> None:
+        name = ResultName.parse(engine, written)
+        if len(name.name.encode()) > engine.max_name_bytes:
+            raise InputError(f"Give --into a name of at most {engine.max_name_bytes} bytes.")
+        engine.check_can_create(name.schema)
+        nearby = engine.relations([name.schema])
+        earlier = next((each for each in nearby if engine.same_name(each.name, name.name)), None)
+        table = earlier.name if earlier else name.name
+        # A renamed table keeps its comment, so the mark holds the name that it was made under.
+        self.relation = Relation(name.schema, table, False, f'sqlmine recommend --into "{table}"')
+        if earlier and earlier != self.relation:
+            raise InputError(
+                f'"{table}" exists, and is no table of recommendations that sqlmine made.'
+                " It is left as it is: choose another --into."
+            )
+        engine.lock(self.relation, exists=False)
+        self._engine = engine
+        self._exists = earlier is not None
+
+    def write(self, select: str) -> None:
+        """Replaces the rows. Views and grants on the table survive."""
+        engine, output = self._engine, Output(self.relation, select)
+        if not self._exists:
+            engine.create(output)
+            return
+        earlier = engine.sql.all_rows(engine.qualified(self.relation))
+        if engine.columns(earlier) == engine.columns(select):
+            engine.refill(output)
+            return
+        for view in engine.views_on(self.relation):
+            raise InputError(
+                f'The view "{view.name}" needs "{self.relation.name}" with the columns it has now.'
+                " Drop that view first, or choose another --into."
+            )
+        grants = engine.grants(self.relation)
+        engine.drop(self.relation)
+        engine.create(output)
+        for grant in grants:
+            engine.execute(grant)

@@ -1,0 +1,160 @@
+import json
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import sqlmine
+from sqlmine.readers import offers
+from tests import use_oracle
+from tests.helpers import baskets_of, small_baskets
+
+SHOP = baskets_of("4×abc, 3×ab, 2×bd, 3×cde, 2×e, af")
+
+
+def offered(rows):
+    assert [row.rank for row in rows] == list(range(1, len(rows) + 1))
+    return [(row.item, tuple(row.antecedent), row.score) for row in rows]
+
+
+def assert_recommends(rows, mined, baskets, **options):
+    for key, basket in enumerate(baskets):
+        found = offered([row for row in rows if row.basket == key])
+        assert found == use_oracle.recommend(mined, basket, **options)
+
+
+@settings(max_examples=8)
+@given(small_baskets, small_baskets, st.integers(1, 4), st.sampled_from(["confidence", "lift"]))
+def test_recommendations_are_those_of_brute_force(db, mined, new, limit, score):
+    result = db.mine(mined, min_count=2)
+    db.put(new, "carts")
+    options = {"limit": limit, "score": score}
+    assert_recommends(
+        result.recommend("carts", **options).rows(), mined, new, min_count=2, **options
+    )
+    one = result.recommend(has=new[0], **options).rows()
+    assert offered(one) == use_oracle.recommend(mined, new[0], min_count=2, **options)
+
+
+def test_batches_give_the_same_table_and_name_the_rule(db, monkeypatch):
+    monkeypatch.setattr(offers, "OFFERS_PER_BATCH", 40)
+    result = db.mine(SHOP, min_count=1)
+    assert_recommends(result.recommend("lines", into="next_best").rows(), SHOP, SHOP)
+    stored = db.execute(
+        "SELECT r.antecedent = n.antecedent AND r.consequent[1] = n.item AND r.lift = n.lift"
+        " FROM next_best AS n LEFT JOIN lines_rules AS r ON r.rule_id = n.rule_id"
+    )
+    assert set(stored) == {(True,)}
+
+
+def test_an_unknown_item_is_ignored_and_reported(db, cli):
+    result = db.mine(SHOP, min_count=2)
+    assert result.recommend(has=["a", "f", "zebra"]).unknown == ["f", "zebra"]
+    arguments = ("--db", db.target, "--has", "a", "--has", "zebra", "--format", "json")
+    outcome = cli("recommend", "lines", *arguments)
+    assert 'Ignored "zebra"' in outcome.err
+    assert [row["item"] for row in json.loads(outcome.out)] == ["b", "c"]
+
+
+def test_a_basket_may_be_given_by_label_or_by_item(db):
+    names = {1: "tea", 2: "O'Neil's jam", 3: "salt"}
+    lines = [(1, 1), (1, 2), (2, 1), (2, 2), (3, 3)]
+    db.create("lines", "basket INT, item INT, name TEXT", [(*it, names[it[1]]) for it in lines])
+    result = db.mine(min_count=1, label="name")
+    for has in (2, "2", "O'Neil's jam"):
+        assert [row.item for row in result.recommend(has=has)] == [1]
+    assert "tea" in repr(result.recommend(has=2))
+
+
+def test_each_basket_gets_the_rules_of_its_own_segment(db):
+    stores = {"north": baskets_of("2×ab, c"), None: baskets_of("2×ac, b")}
+    columns = "basket INTEGER, item TEXT, store TEXT"
+    rows = [(k, i, s) for s, baskets in stores.items() for k, b in enumerate(baskets) for i in b]
+    db.create("lines", columns, rows)
+    db.create("carts", columns, [(1, "a", "north"), (2, "a", None), (3, "a", "south")])
+    result = db.mine(by="store", min_count=1)
+    found = [(row.basket, row.segment, row.item) for row in result.recommend("carts").rows()]
+    assert found == [(1, "north", "b"), (2, None, "c")]
+    assert [row.item for row in result.recommend(has="a", segment="north")] == ["b"]
+    assert [row.item for row in result.recommend(has="a", segment="NULL")] == ["c"]
+    with pytest.raises(sqlmine.InputError, match=r'--segment.*"north"'):
+        result.recommend(has="a")
+    with pytest.raises(sqlmine.InputError, match='Did you mean "north"'):
+        result.recommend(has="a", segment="nort")
+
+
+def test_a_source_may_have_other_columns_types_and_layout(db, tmp_path):
+    result = db.mine([[7, 8], [7, 8], [9]], min_count=1, where="basket < 10")
+    (tmp_path / "carts.csv").write_text("cart,sku\nA,7\nB,07\nC,tea\n")
+    rows = result.recommend(tmp_path / "carts.csv", basket="cart", item="sku").rows()
+    assert [(row.cart, row.item) for row in rows] == [("A", 8)]
+    frame = pa.table({"rank": [50], "skus": [[8.0]]})
+    rows = result.recommend(frame, basket="rank", items="skus").rows()
+    assert [(row.basket_rank, row.item) for row in rows] == [(50, 7)]
+
+
+def test_a_wide_table_keeps_the_ranges_that_it_was_mined_with(db):
+    columns = "id INTEGER, age INTEGER, plan TEXT"
+    db.create("people", columns, [(n, n, "young" if n < 10 else "old") for n in range(20)])
+    db.create("joiners", columns, [(1, 15, None), (2, 90, None), (3, 2, None), (4, 95, None)])
+    result = sqlmine.mine(db.target, "people", basket="id", columns="age,plan", bins=2, min_count=5)
+    found = [row.item for row in result.recommend("joiners").rows()]
+    assert found == ["plan=old", "plan=old", "plan=young", "plan=old"]
+
+
+def test_a_second_run_replaces_its_own_table_and_keeps_views_on_it(db, cli):
+    result = db.mine(SHOP, min_count=1)
+    command = ("recommend", "lines", "lines", "--db", db.target, "--into", "offers")
+    assert cli(*command).status == 0
+    db.execute("CREATE VIEW ranks AS SELECT max(rank) FROM offers")
+    assert cli(*command, "--limit", 1).status == 0
+    assert db.execute("SELECT * FROM ranks") == [(1,)]
+    renamed = "SELECT basket AS cart, item FROM lines"
+    with pytest.raises(sqlmine.InputError, match='view "ranks"'):
+        result.recommend(renamed, basket="cart", into="offers")
+    db.execute("DROP VIEW ranks")
+    assert result.recommend(renamed, basket="cart", into="offers").rows()[0].cart == 0
+    assert not any(name.startswith("sqlmine_") for name in db.tables())
+
+
+def test_no_other_table_is_replaced(db):
+    result = db.mine(SHOP, min_count=1)
+    result.recommend("lines", into="offers")
+    db.execute("ALTER TABLE offers RENAME TO kept")
+    for table in ("lines", "LINES", "lines_rules", "lines_measures", "kept"):
+        before = sorted(map(str, db.execute(f"SELECT * FROM {table}")))
+        with pytest.raises(sqlmine.InputError, match="left as it is"):
+            result.recommend("lines", into=table, limit=1)
+        assert sorted(map(str, db.execute(f"SELECT * FROM {table}"))) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "either"),
+        (["lines", "--has", "a"], "either"),
+        (["--has", "a", "--into", "x"], "--into needs a SOURCE"),
+        (["--has", "a", "--segment", "x"], "mined with --by"),
+        (["--has", "a", "--score", "lfit"], 'Did you mean "lift"'),
+        (["lines", "--by", "item"], "without --by"),
+        (["lines", "--item", "sku"], 'No column "sku"'),
+        (["lines", "--into", "x", "-o", "x.txt"], "Cannot tell the format"),
+    ],
+)
+def test_bad_usage_is_named(duckdb_db, cli, arguments, message):
+    duckdb_db.mine(SHOP, min_count=1)
+    outcome = cli("recommend", "lines", "--db", duckdb_db.target, *arguments)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+    assert "x" not in duckdb_db.tables()
+
+
+def test_any_measure_can_be_the_score(db, cli):
+    result = db.mine(SHOP, min_count=1)
+    jaccard = {row.rule_id: row.jaccard for row in result.measures}
+    cli("recommend", "lines", "lines", "--db", db.target, "--score", "jaccard", "-o", "r.json")
+    rows = json.loads(Path("r.json").read_text())
+    assert rows
+    assert [row["score"] for row in rows] == [jaccard[row["rule_id"]] for row in rows]
