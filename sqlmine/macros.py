@@ -27,7 +27,9 @@ def _load() -> dict[str, Any]:
     for name in environment.list_templates(extensions=["sql"]):
         if not name.startswith(_DBT_ONLY):
             exported = vars(environment.get_template(name).module)
-            macros.update((key, macro) for key, macro in exported.items() if callable(macro))
+            defined = {key: macro for key, macro in exported.items() if callable(macro)}
+            assert not defined.keys() & macros, f"{name} redefines {defined.keys() & macros}"
+            macros.update(defined)
     return macros
 
 

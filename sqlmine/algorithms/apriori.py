@@ -1,13 +1,15 @@
 """Apriori on the baskets of one database."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import isqrt
 
 from sqlmine import encode
 from sqlmine.baskets import Lines
-from sqlmine.encode import Baskets, Coding
+from sqlmine.encode import Baskets, Coding, Segments
+from sqlmine.engines import Table
 from sqlmine.run import Run
-from sqlmine.search import BasketCounter, Found, count_itemsets, limits, search
+from sqlmine.search import BasketCounter, Counter, Found, count_itemsets, limits, search
 from sqlmine.search.levels import frequent_pairs, raised
 
 
@@ -20,12 +22,25 @@ def choose_items(run: Run, lines: Lines) -> Coding:
     """Counts the baskets, sets the thresholds and codes the items that may reach them."""
     segments = encode.count_segments(run, lines)
     item_lines = encode.count_item_lines(run, lines, segments)
+    return code_frequent(
+        run,
+        segments,
+        item_lines,
+        lambda coding: BasketCounter(run, encode.encode_baskets(run, lines, coding), coding),
+    )
+
+
+def code_frequent(
+    run: Run, segments: Segments, item_lines: Table, counter_for: Callable[[Coding], Counter]
+) -> Coding:
+    """Codes the items that may be frequent. `counter_for` counts in the baskets of a coding."""
     encode.check_listed_items(run, item_lines)
     top = run.options.top_itemsets
     if top and run.options.size_limit != 1:
         # The pairs of the commonest items are cheap, and prove a count that --top will reach.
         probe = encode.code_items(run, segments, item_lines, commonest=2 * isqrt(2 * top) + 2)
-        segments = _raised_by_pairs(run, lines, probe, top).segments
+        pairs = frequent_pairs(run, probe, counter_for(probe))
+        segments = raised(run, probe, [pairs], top).segments
     return encode.code_items(run, segments, item_lines)
 
 
@@ -34,18 +49,14 @@ def search_baskets(run: Run, coding: Coding, baskets: Baskets) -> Found:
     baskets = encode.merge_if_dense(run, baskets, coding)
     limits.check_baskets(run, baskets, coding)
     found = search(run, coding, BasketCounter(run, baskets, coding))
+    return with_subsets(run, found, lambda subsets: count_itemsets(run, baskets, subsets))
+
+
+def with_subsets(run: Run, found: Found, count: Callable[[str], Table]) -> Found:
+    """Adds the subsets that an anchored search passed over. `count` is like count_itemsets."""
+    sql, coding = run.engine.sql, found.coding
     if not coding.anchored:
         return found
-    sql = run.engine.sql
-    subsets = sql.unanchored_subsets(found.itemsets, coding.items)
-    counted = count_itemsets(run, baskets, f"({subsets})")
+    counted = count(f"({sql.unanchored_subsets(found.itemsets, coding.items)})")
     selects = [sql.all_rows(found.itemsets), sql.keyed_itemsets(counted, coding.items)]
     return replace(found, itemsets=run.engine.scratch("itemsets", selects))
-
-
-def _raised_by_pairs(run: Run, lines: Lines, coding: Coding, top: int) -> Coding:
-    baskets = encode.encode_baskets(run, lines, coding)
-    pairs = frequent_pairs(run, coding, BasketCounter(run, baskets, coding))
-    coding = raised(run, coding, [pairs], top)
-    run.engine.discard(pairs, baskets.table)
-    return coding

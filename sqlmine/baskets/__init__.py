@@ -14,8 +14,8 @@ from sqlmine.source import Source
 __all__ = ["Lines", "read_lines"]
 
 
-def read_lines(run: Run, source: Source) -> Lines:
-    """The basket lines of a source. Every later read of them gives the same rows."""
+def read_lines(run: Run, source: Source, *, once: bool = False) -> Lines:
+    """The basket lines of a source. Unless they are to be read `once`, every read is the same."""
     engine, options = run.engine, run.options
     if options.time or options.near:
         formed = temporal_lines if options.time else spatial_lines
@@ -24,7 +24,8 @@ def read_lines(run: Run, source: Source) -> Lines:
         lines = layout_lines(run, source)
     if options.hierarchy is not None:
         lines = with_ancestors(run, lines)
-    if not (lines.is_table and engine.has_snapshot):
+    is_checked = options.weight or options.control_for
+    if not (lines.is_table and engine.has_snapshot) and (is_checked or not once):
         table = engine.scratch("lines", f"SELECT * FROM {lines.relation} AS lines")
         lines = replace(lines, relation=table.name, is_table=True)
     if options.weight:

@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 from sqlmine.baskets.lines import Lines
+from sqlmine.engines import Table
 from sqlmine.errors import InputError
 from sqlmine.options import Options
 from sqlmine.run import Run
 from sqlmine.source import open_source
 
 
-def with_ancestors(run: Run, lines: Lines) -> Lines:
+def read_ancestry(run: Run) -> Table:
+    """The pairs (item, ancestor) of --hierarchy. The run keeps them."""
     engine, sql = run.engine, run.engine.sql
     hierarchy = open_source(engine, run.options.hierarchy, Options())
     item, *levels = hierarchy.columns
@@ -22,14 +24,21 @@ def with_ancestors(run: Run, lines: Lines) -> Lines:
     texts = [sql.dialect.exact_text(quote(item.name))]
     texts += [sql.ancestor_item(literal(f"{level.name}="), quote(level.name)) for level in levels]
     run.ancestry = engine.scratch("ancestry", sql.ancestry(hierarchy.sql, texts))
+    if hierarchy.origin:  # a file is recorded by its absolute path
+        run.options = replace(run.options, hierarchy=hierarchy.origin)
+    return run.ancestry
 
+
+def with_ancestors(run: Run, lines: Lines) -> Lines:
+    engine, sql = run.engine, run.engine.sql
+    read_ancestry(run)
     select = sql.lines_with_ancestors(lines, lines.column_names(engine), run.ancestry)
     lines = replace(lines, relation=engine.scratch("lines", select).name, is_table=True)
     outside, example, inside = engine.row(sql.items_outside_hierarchy(lines, run.ancestry))
     if outside and not inside:
         raise InputError(
-            f'The first column of {hierarchy.title}, "{item.name}", holds none of the items, such'
-            f' as "{example}". --hierarchy needs the item first, then its ancestors.'
+            f'The first column of --hierarchy holds none of the items, such as "{example}".'
+            " It needs the item first, then its ancestors."
         )
     if outside:
         run.note(f'Items with no ancestor in the hierarchy: {outside:,}, such as "{example}".')

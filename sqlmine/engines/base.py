@@ -128,6 +128,9 @@ class Engine(ABC):
                 raise
             raise ours from None
 
+    def cancel(self) -> None:  # noqa: B027
+        """Stops the statement that another thread is running."""
+
     @abstractmethod
     def _fetch(self, statement: str) -> list[Row]: ...
 

@@ -69,6 +69,9 @@ class DuckDB(Engine):
         if self._owns_connection:
             self.connection.close()
 
+    def cancel(self) -> None:
+        self.connection.interrupt()
+
     def _fetch(self, statement: str) -> list[Row]:
         return self.connection.execute(statement).fetchall()
 

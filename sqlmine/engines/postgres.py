@@ -7,7 +7,7 @@ a killed run leaves nothing behind.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import psycopg
@@ -83,6 +83,10 @@ class Postgres(Engine):
     def close(self) -> None:
         if self._owns_connection:
             self.connection.close()
+
+    def cancel(self) -> None:
+        with suppress(psycopg.Error):
+            self.connection.cancel_safe(timeout=5)
 
     def _cursor(self, statement: str) -> psycopg.Cursor[Row]:
         cursor = psycopg.Cursor(self.connection, row_factory=tuple_row)
@@ -237,16 +241,24 @@ class Postgres(Engine):
         return [Relation(*row) for row in found]
 
     def grants(self, relation: Relation) -> list[str]:
-        found = self.rows(
-            "SELECT a.privilege_type, a.is_grantable,"
-            " CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(a.grantee AS regrole) AS TEXT) END"
-            f" FROM pg_class AS c, aclexplode(c.relacl) AS a WHERE c.oid = {self._oid(relation)}"
-        )
         return [
             f"GRANT {privilege} ON {self.qualified(relation)} TO {role}"
             + (" WITH GRANT OPTION" if grantable else "")
-            for privilege, grantable, role in found
+            for privilege, grantable, role in self._privileges(relation)
         ]
+
+    def make_private(self, relation: Relation) -> None:
+        for role in {role for *_, role in self._privileges(relation)}:
+            self.execute(f"REVOKE ALL ON {self.qualified(relation)} FROM {role} CASCADE")
+
+    def _privileges(self, relation: Relation) -> list[Row]:
+        """What roles other than its owner may do with a relation."""
+        return self.rows(
+            "SELECT a.privilege_type, a.is_grantable,"
+            " CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(a.grantee AS regrole) AS TEXT) END"
+            " FROM pg_class AS c, aclexplode(c.relacl) AS a"
+            f" WHERE c.oid = {self._oid(relation)} AND a.grantee <> c.relowner"
+        )
 
     def _oid(self, relation: Relation) -> str:
         return f"CAST({self.text.literal(self.qualified(relation))} AS regclass)"
