@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from sqlmine import publish
+from sqlmine import publish, sites
 from sqlmine.algorithms import find_itemsets
 from sqlmine.baskets import Lines, read_lines
 from sqlmine.engines import Access, Database
-from sqlmine.errors import InputError, StatementError
 from sqlmine.options import Options
 from sqlmine.publish import Kept, ResultName, RunRecord, Stored
 from sqlmine.rules import result_tables
@@ -17,13 +16,19 @@ from sqlmine.run import Run, log
 from sqlmine.search import Found
 from sqlmine.sites import Workplace, open_workplace
 from sqlmine.source import Source, needs_database, open_source
+from sqlmine.source.reading import reading as reading
+from sqlmine.source.reading import scans
 
 # Gives further tables to publish, by suffix. Its last argument is the SELECT of the new rules.
 MoreTables = Callable[[Run, Stored, str], Mapping[str, str | Kept]]
+_Mined = tuple[Stored, Source, Found, Lines | None]
 
 
 def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
-    with start_run(database, options, "write" if needs_database(given) else "create") as run:
+    if options.site:
+        sites.check_request(given, options)
+    access: Access = "write" if needs_database(given) and not options.site else "create"
+    with start_run(database, options, access) as run:
         return mine_in(run, given)
 
 
@@ -32,15 +37,31 @@ def mine_in(
 ) -> tuple[ResultName, RunRecord]:
     schema = work_in_result_schema(run)
     with open_workplace(run) as workplace:
-        source = open_source(run.engine, given, run.options)
-        stored = claim_name(run, schema, source.name)
-        log.info(f"Reading {source.title}")
-        with reading(source):
-            lines = workplace.take(read_lines(run, source))
-        workplace.run.engine.tune()
-        found = find_itemsets(workplace.run, lines)
+        find = _find_at_sites if run.options.site else _find_in_source
+        stored, source, found, lines = find(workplace, given, schema)
         record = publish_found(run, stored, source, found, lines, more_tables, workplace)
     return stored.name, record
+
+
+def _find_in_source(workplace: Workplace, given: Any, schema: str) -> _Mined:
+    run = workplace.home
+    source = open_source(run.engine, given, run.options)
+    stored = claim_name(run, schema, source.name)
+    log.info(f"Reading {source.title}")
+    with reading(source):
+        lines = workplace.take(read_lines(run, source))
+    workplace.run.engine.tune()
+    return stored, source, find_itemsets(workplace.run, lines), lines
+
+
+def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
+    run = workplace.home
+    workplace.run.engine.tune()
+    with sites.connected(run) as connected:
+        sources = connected.each(lambda site: open_source(site.engine, given, run.options))
+        stored = claim_name(run, schema, sources[0].name)
+        log.info(f"Reading {sources[0].title} at each site")
+        return stored, sources[0], *sites.search_sites(workplace, connected, sources)
 
 
 @contextmanager
@@ -63,15 +84,6 @@ def work_in_result_schema(run: Run) -> str:
 def claim_name(run: Run, schema: str, default: str) -> Stored:
     name = run.engine.text.name_parts(run.options.name)[-1] if run.options.name else default
     return publish.claim(run.engine, ResultName(schema, name))
-
-
-@contextmanager
-def reading(source: Source) -> Iterator[None]:
-    """A statement that fails on the user's own SQL or data is bad input."""
-    try:
-        yield
-    except StatementError as error:
-        raise InputError(f"Cannot read {source.title}: {error}") from None
 
 
 def publish_found(
@@ -97,11 +109,13 @@ def publish_found(
     if segments.left_out:
         plural = "row was" if segments.left_out == 1 else "rows were"
         run.note(f"{segments.left_out:,} {plural} left out for a NULL basket key.")
-    if not rows["rules"] and (advice := advise(workplace.run, found, lines)):
+    baskets_at_hand = None if run.options.site else lines
+    if not rows["rules"] and (advice := advise(workplace.run, found, baskets_at_hand)):
         run.note(advice)
     run.details["left_out"] = segments.left_out
     if segments.segmented:
         run.details["segments"] = segments.table.rows
+    at_sites = [site["source_scans"] for site in run.details.get("sites", [])]
     return publish.record_run(
         run,
         stored,
@@ -110,5 +124,5 @@ def publish_found(
         min_count=segments.min_count,
         itemsets=rows["itemsets"],
         rules=rows["rules"],
-        source_scans=sum(f"FROM {source.sql} AS source" in each for each in engine.statements),
+        source_scans=max(at_sites, default=scans(engine.statements, source)),
     )

@@ -1,5 +1,7 @@
 """Runs that span several databases: --site and --work-in."""
 
+from sqlmine.sites.distributed import check_request, search_sites
+from sqlmine.sites.site import connected
 from sqlmine.sites.workplace import Workplace, open_workplace
 
-__all__ = ["Workplace", "open_workplace"]
+__all__ = ["Workplace", "check_request", "connected", "open_workplace", "search_sites"]

@@ -1,0 +1,99 @@
+{# How the items of several sites get one set of codes. A site numbers its own items, and is told
+   the code of each number, so it never sees an item that only another site has. #}
+
+
+{# At a site. One row per item of each segment, numbered. #}
+{% macro numbered_items(item_lines) %}
+SELECT row_number() OVER (ORDER BY segment_id) AS item_id, segment_id, item, lines FROM {{ item_lines }}
+{% endmacro %}
+
+
+{# At a site. One row per numbered item, with its segment in place of the segment's number. #}
+{% macro site_items(numbered, segments, segmented) %}
+SELECT numbered.item_id, {{ 'segments.segment, ' if segmented else '' }}numbered.item, numbered.lines
+FROM {{ numbered }} AS numbered
+JOIN {{ segments }} AS segments ON segments.segment_id = numbered.segment_id
+{% endmacro %}
+
+
+{# At a site. One row per segment, as in `segment_totals`. #}
+{% macro site_totals(segments, segmented) %}
+SELECT {{ 'segment, ' if segmented else '' }}baskets, lines, left_out FROM {{ segments }}
+{% endmacro %}
+
+
+{# At a site. One row per label of each item, with the number of its lines. #}
+{% macro site_labels(lines) %}
+SELECT item, label, count(*) AS lines
+FROM {{ lines.relation }} AS lines
+WHERE item IS NOT NULL
+GROUP BY item, label
+{% endmacro %}
+
+
+{# One row per row of any of the SELECTs, with the number of the `site` that sent it. #}
+{% macro from_sites(selects) %}
+{% for select in selects %}
+SELECT {{ loop.index0 }} AS site, sent.* FROM ({{ select }}) AS sent{{ ' UNION ALL' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# One row per value of `keys` in what the sites sent, with each of `counts` added up. #}
+{% macro summed(sent, keys, counts) %}
+SELECT
+    {% for key in keys %}
+    {{ key }},
+    {% endfor %}
+    {% for count in counts %}
+    CAST(sum({{ count }}) AS BIGINT) AS {{ count }}{{ ',' if not loop.last else '' }}
+    {% endfor %}
+FROM {{ sent }} AS sent
+{% if keys %}
+GROUP BY {{ keys | join(', ') }}
+{% endif %}
+{% endmacro %}
+
+
+{# One row per item that a site sent, with the number that its segment has in the whole run. #}
+{% macro items_in_segments(d, sent, segments, segmented) %}
+SELECT sent.site, sent.item_id, {{ 'segments.segment_id' if segmented else '0' }} AS segment_id, sent.item, sent.lines
+FROM {{ sent }} AS sent
+{% if segmented %}
+JOIN {{ segments }} AS segments ON {{ d.same('segments.segment', 'sent.segment') }}
+{% endif %}
+{% endmacro %}
+
+
+{# One row per code, with the number that `site` gave its item, or NULL if the site has none. #}
+{% macro codes_for_site(items, sent, site) %}
+SELECT items.code, items.is_anchor, sent.item_id
+FROM {{ items }} AS items
+LEFT JOIN (SELECT * FROM {{ sent }} WHERE site = {{ site }}) AS sent
+    ON sent.segment_id = items.segment_id AND sent.item = items.item
+{% endmacro %}
+
+
+{# At a site. One row per code, with the site's own item and segment number. #}
+{% macro site_codes(codes, numbered) %}
+SELECT codes.code, numbered.segment_id, numbered.item, codes.is_anchor
+FROM {{ codes }} AS codes
+LEFT JOIN {{ numbered }} AS numbered ON numbered.item_id = codes.item_id
+{% endmacro %}
+
+
+{# One row per item, with the label that most of its lines have at all sites together. #}
+{% macro commonest_labels(labels) %}
+SELECT item, label
+FROM (
+    SELECT item, label, row_number() OVER (PARTITION BY item ORDER BY label IS NULL, lines DESC, label) AS place
+    FROM {{ labels }} AS labels
+) AS ranked
+WHERE place = 1
+{% endmacro %}
+
+
+{# One row per item and ancestor of it that any site knows. #}
+{% macro distinct_ancestry(sent) %}
+SELECT DISTINCT item, ancestor FROM {{ sent }}
+{% endmacro %}

@@ -1,0 +1,73 @@
+"""Count distribution and data distribution: Apriori, with the counting done at the sites."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from sqlmine.algorithms.apriori import code_frequent, with_subsets
+from sqlmine.baskets import Lines
+from sqlmine.errors import InputError
+from sqlmine.options import Options, flag_name
+from sqlmine.run import Run
+from sqlmine.search import Found, search
+from sqlmine.sites.catalog import Catalog
+from sqlmine.sites.counters import CountDistribution, DataDistribution, SiteCounter
+from sqlmine.sites.site import Sites
+from sqlmine.sites.workplace import Workplace
+from sqlmine.source import Source, files
+from sqlmine.source.reading import scans
+
+_COUNTERS: dict[str, type[SiteCounter]] = {
+    "count-distribution": CountDistribution,
+    "data-distribution": DataDistribution,
+}
+# Each of these needs the lines of all sites in one place.
+_NOT_WITH_SITES = ("value", "control_for", "near")
+
+
+def check_request(given: Any, options: Options) -> None:
+    """Refuses what cannot be mined at sites."""
+    for name in _NOT_WITH_SITES:
+        if getattr(options, name):
+            raise InputError(f"--site cannot be combined with {flag_name(name)}.")
+    is_query = isinstance(given, str) and re.search(r"\bfrom[\s(]", given, re.IGNORECASE)
+    if not is_query and (not isinstance(given, str) or files.is_file_name(given)):
+        raise InputError(
+            "With --site, the source is a table, a view or a SELECT that each site has,"
+            " not a file or a frame."
+        )
+
+
+def search_sites(
+    workplace: Workplace, sites: Sites, sources: list[Source]
+) -> tuple[Found, Lines | None]:
+    """The frequent itemsets of all sites' baskets together, and lines that give --label."""
+    run = workplace.run
+    catalog = Catalog(workplace, sites, sources)
+    coding = code_frequent(
+        run,
+        catalog.segments,
+        catalog.item_lines,
+        lambda probe: CountDistribution(run, sites, catalog.encode(probe)),
+    )
+    counter = _COUNTERS[run.options.algorithm](run, sites, catalog.encode(coding))
+    found = with_subsets(run, search(run, coding, counter), counter.itemsets)
+    lines = catalog.labelled_lines() if run.options.label else None
+    _record(run, sites, sources)
+    return found, lines
+
+
+def _record(run: Run, sites: Sites, sources: list[Source]) -> None:
+    for site, source in zip(sites, sources, strict=True):
+        site.traffic.source_scans = scans(site.engine.statements, source)
+        for note in site.run.details.get("notes", []):
+            run.note(f"Site {site.name}: {note}")
+        if not site.traffic.baskets:
+            run.note(f"Site {site.name} has no baskets.")
+        if "bins" in site.run.details:
+            run.details.setdefault("bins", {}).update(site.run.details["bins"])
+    run.details["sites"] = [{"site": site.name, **asdict(site.traffic)} for site in sites]
+    run.details["candidates"] = sum(level.candidates for level in run.levels)
+    run.details["rows_moved"] = sum(
+        site.traffic.rows_sent + site.traffic.rows_received for site in sites
+    )

@@ -1,0 +1,134 @@
+"""The databases of --site, at work side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlmine.engines import Database, Engine, Table
+from sqlmine.errors import InputError, SqlmineError
+from sqlmine.passwords import without_password
+from sqlmine.run import Run
+from sqlmine.sites import transfer
+
+if TYPE_CHECKING:
+    import pyarrow
+
+T = TypeVar("T")
+
+# A site that is between two statements misses a cancellation, so it is repeated.
+_CANCEL_EVERY_SECONDS = 0.05
+
+
+@dataclass
+class Traffic:
+    """What a site did, for the record of the run."""
+
+    baskets: int = 0
+    source_scans: int = 0
+    candidates: int = 0  # those sent to it
+    rows_sent: int = 0
+    rows_received: int = 0
+    baskets_sent: int = 0
+
+
+class Site:
+    run: Run  # the run's options, on this site's engine
+
+    def __init__(self, number: int, given: object) -> None:
+        self.number = number
+        self.database = Database(given)
+        is_address = isinstance(self.database.target, str)
+        self.name = without_password(str(given)) if is_address else f"number {number + 1}"
+        self.traffic = Traffic()
+
+    @property
+    def engine(self) -> Engine:
+        return self.run.engine
+
+    def send(self, select: str) -> pyarrow.Table:
+        """The only way by which rows leave the site."""
+        table = self.engine.scratch("outgoing", select)
+        rows = transfer.fetch(self.engine, self.engine.sql.all_rows(table))
+        self.engine.discard(table)
+        self.traffic.rows_sent += rows.num_rows
+        return rows
+
+    def receive(self, label: str, rows: pyarrow.Table) -> Table:
+        self.traffic.rows_received += rows.num_rows
+        return self.engine.load(label, rows.to_reader())
+
+    @contextmanager
+    def named(self) -> Iterator[None]:
+        try:
+            yield
+        except SqlmineError as error:
+            message = str(error).replace("Check --db", "Check --site")
+            raise type(error)(f"Site {self.name}: {message}") from None
+
+
+class Sites(list[Site]):
+    def each(self, task: Callable[[Site], T]) -> list[T]:
+        """Runs a task at all sites at once. A failure or Ctrl-C stops it everywhere."""
+
+        def named_task(site: Site) -> T:
+            with site.named():
+                return task(site)
+
+        working: dict[Future[T], Site] = {}
+        with ThreadPoolExecutor(len(self), "sqlmine-site") as threads:
+            try:
+                for site in self:
+                    working[threads.submit(named_task, site)] = site
+                for finished in wait(working, return_when=FIRST_EXCEPTION).done:
+                    finished.result()
+            except BaseException:
+                _cancel(working)
+                raise
+        return [finished.result() for finished in working]
+
+    def collect(self, into: Engine, label: str, rows: Callable[[Site], pyarrow.Table]) -> Table:
+        """A table of the rows that each site gives, with the number of the `site`."""
+        loaded = [into.load(label, sent.to_reader()) for sent in self.each(rows)]
+        selects = [transfer.exact(into, table) for table in loaded]
+        together = into.scratch(label, into.sql.from_sites(selects))
+        into.discard(*loaded)
+        return together
+
+
+def _cancel(working: dict[Future[T], Site]) -> None:
+    while busy := [task for task in working if not task.done()]:
+        for task in busy:
+            if hasattr(working[task], "run"):  # else it is still connecting
+                working[task].engine.cancel()
+        wait(busy, _CANCEL_EVERY_SECONDS)
+
+
+@contextmanager
+def connected(run: Run) -> Iterator[Sites]:
+    """The sites, each in a transaction that takes its work tables with it."""
+    sites = Sites(Site(number, given) for number, given in enumerate(run.options.site))
+    targets = [site.database.target for site in sites]
+    for site in sites:
+        if targets.count(site.database.target) > 1:
+            raise InputError(
+                f"--site lists {site.name} twice, which would count its baskets twice."
+            )
+
+    def connect(site: Site) -> None:
+        site.run = Run(stack.enter_context(_transaction(site, run)), run.options)
+
+    with ExitStack() as stack:
+        sites.each(connect)
+        yield sites
+
+
+@contextmanager
+def _transaction(site: Site, run: Run) -> Iterator[Engine]:
+    with ExitStack() as stack:
+        yield stack.enter_context(transfer.working_in(site.database, "read", run.options))
+        with site.named():
+            stack.close()
