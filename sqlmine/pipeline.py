@@ -49,7 +49,7 @@ def _find_in_source(workplace: Workplace, given: Any, schema: str) -> _Mined:
     stored = claim_name(run, schema, source.name)
     log.info(f"Reading {source.title}")
     with reading(source):
-        lines = workplace.take(read_lines(run, source))
+        lines = workplace.take(read_lines(run, source, once=workplace.run is not run))
     workplace.run.engine.tune()
     return stored, source, find_itemsets(workplace.run, lines), lines
 

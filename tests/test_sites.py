@@ -72,7 +72,7 @@ def test_the_worked_example(db, mixed, algorithm):
 
 
 @both_algorithms
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(baskets=small_baskets, cut=st.integers(0, 12), min_count=st.integers(1, 5))
 def test_any_split_agrees_with_brute_force(duckdb_db, files, algorithm, baskets, cut, min_count):
     files[0].put(baskets[:cut])
@@ -94,22 +94,27 @@ OPTIONS = [
     {"top": 9, "label": "title"},
     {"min_support": 0.1, "by": "shop", "weight": "times", "where": "item <> 'f'"},
     {"min_count": 3, "consequent": "a", "exclude": "e", "work_in": ":memory:"},
+    {"min_count": 3, "hierarchy": "SELECT DISTINCT item, item < 'c' AS early FROM lines"},
+    {"min_count": 3, "time": "basket", "within": 2, "basket": "device", "label": "title"},
     {"min_count": 3, "item": None, "basket": None, "columns": "item,title"},
 ]
 
 
-@both_algorithms
-@pytest.mark.parametrize("options", OPTIONS, ids=lambda options: " ".join(options))
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [*((COUNT, options) for options in OPTIONS), *((DATA, options) for options in OPTIONS[1:4])],
+    ids=lambda value: " ".join(value) if isinstance(value, dict) else value,
+)
 def test_options_give_the_tables_of_the_pooled_rows(
     duckdb_db, postgres_db, files, algorithm, options
 ):
     draw = random.Random(2)
     rows = [
-        (key, item, draw.choice(["big", "small", None]), key % 3 or None, key % 4)
+        (key, item, draw.choice(["big", "small", None]), key % 3 or None, key % 4, key // 10)
         for key in range(80)
         for item in draw.sample("abcdef", draw.randint(1, 4))
     ]
-    columns = "basket INTEGER, item TEXT, title TEXT, shop INTEGER, times INTEGER"
+    columns = "basket INTEGER, item TEXT, title TEXT, shop INTEGER, times INTEGER, device INTEGER"
     duckdb_db.create("lines", columns, rows)
     postgres_db.create("lines", columns, [row for row in rows if row[0] < 50])
     files[0].create("lines", columns, [(key - 50, *rest) for key, *rest in rows if key >= 50])

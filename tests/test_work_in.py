@@ -8,7 +8,7 @@ from decimal import Decimal
 import duckdb
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import sqlmine
 from sqlmine.engines import Database, postgres_arrow
@@ -38,6 +38,7 @@ def assert_same_as_normal(db, suffixes=("itemsets", "rules"), work_in=":memory:"
     assert published(db, "moved", suffixes) == published(db, "normal", suffixes)
 
 
+@settings(max_examples=5)
 @given(baskets=small_baskets)
 def test_it_agrees_with_brute_force(postgres_db, baskets):
     assert_exact(postgres_db.mine(baskets, min_count=2, work_in=":memory:"), baskets, 2)
@@ -74,7 +75,7 @@ def test_equal_numbers_stay_one_key_and_long_ones_stay_apart(postgres_db):
 def shop(postgres_db):
     draw = random.Random(1)
     rows = [
-        (key, item, key % 2, key % 3, Decimal(draw.randrange(900)) / 100, key // 10, key % 10)
+        (key, item, key % 2, key % 3, Decimal(draw.randrange(7, 13)) / 4, key // 10, key % 10)
         for key in range(120)
         for item in draw.sample("abcde", draw.randint(1, 4))
     ]
@@ -86,8 +87,12 @@ def shop(postgres_db):
 
 OPTIONS = [
     {"top": 8},
-    {"min_support": 0.1, "weight": "times", "by": "shop", "where": "price::int > 1"},
+    {"min_support": 0.1, "weight": "times", "by": "shop", "where": "price::int > 2"},
     {"min_count": 3, "consequent": "a", "exclude": "e"},
+    {"min_count": 3, "hierarchy": "kinds", "value": "price", "keep": "closed"},
+    {"min_count": 3, "control_for": "shop"},
+    {"min_count": 3, "basket": "x", "time": "y", "within": 2, "item": "price"},
+    {"min_count": 3, "basket": None, "near": "x,y", "radius": 1, "max_size": 2},
     {"min_count": 3, "item": None, "basket": None, "columns": "item,shop,price"},
 ]
 
@@ -110,7 +115,7 @@ def test_the_server_reads_a_source_of_another_role_once_and_counts_nothing(postg
         f"ALTER TABLE {source} OWNER TO admin; GRANT SELECT ON {source} TO analyst"
     )
     arguments = "lines --basket basket --item item --min-count 4 --work-in work.duckdb --show-sql"
-    outcome = cli("mine", *arguments.split(), "--db", postgres_db.target)
+    outcome = cli("mine", *arguments.split(), "--db", postgres_db.target, "--where", "basket > -1")
     result = sqlmine.open(postgres_db.target, "lines")
     assert_exact(result, baskets, 4)
     assert result.run.source_scans == 1

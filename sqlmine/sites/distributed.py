@@ -1,6 +1,5 @@
 """Count distribution and data distribution: Apriori, with the counting done at the sites."""
 
-import re
 from dataclasses import asdict
 from typing import Any
 
@@ -14,7 +13,7 @@ from sqlmine.sites.catalog import Catalog
 from sqlmine.sites.counters import CountDistribution, DataDistribution, SiteCounter
 from sqlmine.sites.site import Sites
 from sqlmine.sites.workplace import Workplace
-from sqlmine.source import Source, files
+from sqlmine.source import Source, files, is_query
 from sqlmine.source.reading import scans
 
 _COUNTERS: dict[str, type[SiteCounter]] = {
@@ -30,8 +29,7 @@ def check_request(given: Any, options: Options) -> None:
     for name in _NOT_WITH_SITES:
         if getattr(options, name):
             raise InputError(f"--site cannot be combined with {flag_name(name)}.")
-    is_query = isinstance(given, str) and re.search(r"\bfrom[\s(]", given, re.IGNORECASE)
-    if not is_query and (not isinstance(given, str) or files.is_file_name(given)):
+    if not isinstance(given, str) or (files.is_file_name(given) and not is_query(given)):
         raise InputError(
             "With --site, the source is a table, a view or a SELECT that each site has,"
             " not a file or a frame."
