@@ -6,31 +6,40 @@ from typing import TYPE_CHECKING, Any
 from sqlmine.errors import DatabaseError, InputError, LimitError, SqlmineError
 
 if TYPE_CHECKING:
-    from sqlmine.api import drop, list_results, mine, open
+    from sqlmine.api import build, drop, list_results, mine, open, refresh
     from sqlmine.groceries import example
+    from sqlmine.project import ProjectError, run_project
     from sqlmine.result import Result
 
 # Loaded on first use, so that `sqlmine --help` does not wait for the engines.
 _HOMES = {
+    "ProjectError": "project",
     "Result": "result",
+    "build": "api",
     "drop": "api",
     "example": "groceries",
     "list_results": "api",
     "mine": "api",
     "open": "api",
+    "refresh": "api",
+    "run_project": "project",
 }
 
 __all__ = [
     "DatabaseError",
     "InputError",
     "LimitError",
+    "ProjectError",
     "Result",
     "SqlmineError",
+    "build",
     "drop",
     "example",
     "list_results",
     "mine",
     "open",
+    "refresh",
+    "run_project",
 ]
 
 

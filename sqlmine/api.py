@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlmine import pipeline, publish
+from sqlmine import incremental, publish
 from sqlmine.engines import Database
 from sqlmine.options import Options
 from sqlmine.publish.names import all_results
@@ -18,7 +18,30 @@ def mine(db: Any, source: Any, **options: Any) -> Result:
     """
     parsed = Options.parse(options)
     database = _database(db)
-    return Result(database, *pipeline.mine(database, source, parsed))
+    return Result(database, *incremental.mine(database, source, parsed))
+
+
+def refresh(
+    db: Any, name: str, *, source: Any = None, full_refresh: bool = False, **options: Any
+) -> Result:
+    """Brings a stored result up to date with its source, and lists the changes in NAME_changes.
+
+    It gives what mining again would. After `mine(..., incremental=True)` it counts only the
+    baskets that changed. `source` and `options` replace the stored ones: a data frame must be
+    passed again. `full_refresh` ignores the saved state.
+    """
+    database = _database(db)
+    return Result(database, *incremental.refresh(database, name, source, options, full_refresh))
+
+
+def build(db: Any, source: Any, *, full_refresh: bool = False, **options: Any) -> Result:
+    """Mines the result `name`, or refreshes it if it is there with this source and these options.
+
+    The arguments are those of `mine`.
+    """
+    parsed = Options.parse(options)
+    database = _database(db)
+    return Result(database, *incremental.build(database, source, parsed, full_refresh))
 
 
 def open(db: Any, name: str) -> Result:

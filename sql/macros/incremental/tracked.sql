@@ -1,0 +1,178 @@
+{# A refresh tracks the itemsets of two or more items that are frequent or nearly so:
+     codes, size, segment_id
+     is_anchor      whether it holds an anchor
+     basket_count   its count or, unless `is_exact`, a number that the count does not exceed
+   NAME_state_itemsets keeps them with `item_ids` in place of codes. #}
+
+
+{# One row per itemset of `counted`, which has `codes` and an exact `basket_count`. #}
+{% macro tracked_exactly(d, counted, codes) %}
+SELECT counted.codes, counted.size, items.segment_id, items.is_anchor, counted.basket_count, TRUE AS is_exact
+FROM {{ counted }} AS counted
+JOIN {{ codes }} AS items ON items.code = {{ d.element('counted.codes', 1) }}
+WHERE counted.size > 1
+{% endmacro %}
+
+
+{# One row per `kept` itemset whose items all have a code in this run. #}
+{% macro tracked_before(d, kept, codes) %}
+SELECT
+    {{ d.collect_sorted('codes.code') }} AS codes,
+    CAST(count(*) AS INTEGER) AS size,
+    max(codes.segment_id) AS segment_id,
+    bool_or(codes.is_anchor) AS is_anchor,
+    max(members.basket_count) AS basket_count,
+    bool_and(is_exact) AS is_exact
+FROM (
+    SELECT itemset_id, {{ d.length('item_ids') }} AS size, basket_count, is_exact, {{ d.unnest('item_ids') }} AS item_id
+    FROM {{ kept }}
+) AS members
+JOIN {{ codes }} AS codes ON codes.item_id = members.item_id
+GROUP BY itemset_id
+HAVING count(*) = max(members.size)
+{% endmacro %}
+
+
+{# NAME_state_itemsets: one row per tracked itemset that reaches the minimum count of `floors`. #}
+{% macro itemsets_to_keep(d, tracked, codes, floors) %}
+WITH numbered AS (
+    SELECT row_number() OVER (ORDER BY size) AS itemset_id, codes, basket_count, is_exact
+    FROM ({{ sqlmine.still_frequent(tracked, floors) }}) AS itemsets
+)
+SELECT
+    itemset_id,
+    {{ d.collect('codes.item_id') }} AS item_ids,
+    max(members.basket_count) AS basket_count,
+    bool_and(is_exact) AS is_exact
+FROM (SELECT itemset_id, basket_count, is_exact, {{ d.unnest('codes') }} AS code FROM numbered) AS members
+JOIN {{ codes }} AS codes ON codes.code = members.code
+GROUP BY itemset_id
+{% endmacro %}
+
+
+{# One row per tracked itemset, with its count in some baskets added (`sign` 1) or taken off. #}
+{% macro tracked_after(tracked, counted, sign) %}
+SELECT
+    tracked.codes, tracked.size, segment_id, is_anchor,
+    tracked.basket_count + {{ sign }} * counted.basket_count AS basket_count, is_exact
+FROM {{ tracked }} AS tracked
+JOIN {{ counted }} AS counted ON counted.codes = tracked.codes
+{% endmacro %}
+
+
+{# The tracked itemsets that --top may count on. #}
+{% macro certain_itemsets(tracked) -%}
+(SELECT segment_id, basket_count FROM {{ tracked }} WHERE is_exact AND is_anchor) AS certain
+{%- endmacro %}
+
+
+{# One row per segment, with how far its ceiling will `rise`, and whether its margin `is_spent`.
+
+   An untracked itemset gains at most `rise` from the added baskets, or else it is found in them
+   and tracked. The ceiling must stay below the minimum count. The `usual` rise is what an itemset
+   at the ceiling gains if the added baskets are like the rest. With much less, or with next to
+   none, too much would be found in them. #}
+{% macro ceiling_rises(d, lines, totals, thresholds, any_added) %}
+{% set added = 'totals.added' if any_added else '0' %}
+WITH margins AS (
+    SELECT
+        {{ 'totals.segment, ' if lines.segmented else '' }}totals.baskets, totals.lines, totals.left_out,
+        totals.segment_id, totals.ceiling, {{ added }} AS added,
+        thresholds.min_count - 1 - totals.ceiling AS margin,
+        CAST(floor(
+            {{ d.real('thresholds.min_count - 1') }} * {{ added }} / greatest(totals.baskets, 1)
+        ) AS BIGINT) AS usual
+    FROM {{ totals }} AS totals
+    JOIN {{ thresholds }} AS thresholds ON thresholds.segment_id = totals.segment_id
+)
+SELECT
+    {{ sqlmine.segment_column(lines) }}baskets, lines, left_out, segment_id, ceiling, added,
+    least(margin, added, greatest(usual, least(3, {{ d.quotient('margin + 1', 2) }}))) AS rise,
+    margin < 0 OR (2 * margin < usual AND usual > 1) AS is_spent
+FROM margins
+{% endmacro %}
+
+
+{# One row: how many segments have spent their margin. #}
+{% macro spent_margins(rises) %}SELECT count(*) FROM {{ rises }} WHERE is_spent{% endmacro %}
+
+
+{# The segments in which an untracked itemset may gain more than the ceiling rises. #}
+{% macro segments_to_search(rises) -%}
+(SELECT * FROM {{ rises }} WHERE added > rise) AS searched
+{%- endmacro %}
+
+
+{# One row per itemset `found` in the added baskets that is not yet tracked. Its earlier count is
+   only known to be at most the ceiling. #}
+{% macro newly_tracked(found, tracked, rises) %}
+SELECT
+    found.codes, CAST(found.size AS INTEGER) AS size, found.segment_id, TRUE AS is_anchor,
+    found.basket_count + rises.ceiling AS basket_count, rises.ceiling = 0 AS is_exact
+FROM {{ found }} AS found
+JOIN {{ rises }} AS rises ON rises.segment_id = found.segment_id
+WHERE found.size > 1 AND {{ sqlmine.lacks(tracked, 'found.codes') }}
+{% endmacro %}
+
+
+{% macro lacks(itemsets, codes) -%}
+NOT EXISTS (SELECT 1 FROM {{ itemsets }} AS others WHERE others.codes = {{ codes }})
+{%- endmacro %}
+
+
+{# One row per itemset without an anchor that the rules of the frequent tracked ones need. #}
+{% macro needed_subsets(d, tracked, segments, items) %}
+{% set frequent = '(SELECT * FROM (' ~ sqlmine.still_frequent(tracked, segments) ~ ') AS frequent WHERE is_anchor)' %}
+{{ sqlmine.unanchored_subsets(d, frequent, items) }}
+{% endmacro %}
+
+
+{# One row per itemset that the result may need, and whose exact count is not known. #}
+{% macro doubtful_itemsets(d, tracked, segments, items, anchored) %}
+SELECT codes FROM ({{ sqlmine.still_frequent(tracked, segments) }}) AS frequent WHERE NOT is_exact
+{% if anchored %}
+UNION
+SELECT codes
+FROM ({{ sqlmine.needed_subsets(d, tracked, segments, items) }}) AS needed
+WHERE {{ sqlmine.lacks(tracked, 'needed.codes') }}
+{% endif %}
+{% endmacro %}
+
+
+{# The rows of `codes` for the items of some itemsets. #}
+{% macro codes_within(d, codes, itemsets) %}
+SELECT * FROM {{ codes }}
+WHERE code IN (SELECT code FROM (SELECT {{ d.unnest('codes') }} AS code FROM {{ itemsets }}) AS members)
+{% endmacro %}
+
+
+{# The tracked itemsets, with those of `counted` at their exact counts. #}
+{% macro tracked_with(d, tracked, counted, codes) %}
+SELECT * FROM {{ tracked }} AS tracked WHERE {{ sqlmine.lacks(counted, 'tracked.codes') }}
+UNION ALL
+{{ sqlmine.tracked_exactly(d, counted, codes) }}
+{% endmacro %}
+
+
+{# One row per frequent itemset, single items too, as keyed_itemsets takes them. #}
+{% macro frequent_tracked(d, tracked, codes, segments, items, anchored) %}
+SELECT {{ d.with_rowid() }} codes, size, basket_count
+FROM (
+    SELECT {{ d.array(['code']) }} AS codes, 1 AS size, basket_count
+    FROM ({{ sqlmine.still_frequent(codes, segments) }}) AS items
+    UNION ALL
+    SELECT codes, size, basket_count
+    FROM ({{ sqlmine.still_frequent(tracked, segments) }}) AS frequent
+    WHERE is_anchor
+    {% if anchored %}
+    UNION ALL
+    SELECT codes, size, basket_count
+    FROM {{ tracked }}
+    WHERE codes IN ({{ sqlmine.needed_subsets(d, tracked, segments, items) }})
+    {% endif %}
+) AS itemsets
+{% endmacro %}
+
+
+{# One row per size: how many of the itemsets have it. #}
+{% macro itemsets_by_size(itemsets) %}SELECT size, count(*) FROM {{ itemsets }} GROUP BY size{% endmacro %}

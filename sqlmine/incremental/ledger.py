@@ -1,0 +1,94 @@
+"""Finds the baskets that came and went. sql/macros/incremental/ledger.sql explains the ledger."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+
+from sqlmine.baskets import Lines
+from sqlmine.engines import Engine, Table
+from sqlmine.incremental.state import CannotServe, State, line_columns
+
+# Few enough baskets that most buckets are unchanged, and few enough buckets to add up quickly.
+_BASKETS_PER_BUCKET = 8
+# Beyond this share of new baskets, mining in full costs no more and restores the margin.
+MOST_NEW = 0.5
+# The ledger is written anew when it has this many entries for each current basket.
+ENTRIES_PER_BASKET = 1.5
+
+
+@dataclass(frozen=True)
+class Delta:
+    """The entries that bring a ledger up to date, and all items with their counts after them."""
+
+    entries: Table
+    items: Table
+    came: int
+    went: int
+
+
+def all_baskets(engine: Engine, lines: Lines) -> Delta:
+    """The entries of a new ledger."""
+    hashed = _hashed(engine, lines)
+    items = engine.scratch("item_ids", engine.sql.with_new_items(lines, hashed))
+    (size,) = engine.row(engine.sql.row_count(hashed))
+    entries = engine.scratch("entries", _entries(engine, lines, hashed, items, size))
+    return Delta(entries, _counted(engine, lines, items, entries), entries.rows, 0)
+
+
+def changed_baskets(engine: Engine, lines: Lines, state: State) -> Delta | None:
+    """How the lines differ from the ledger. If they do not, they are read only once."""
+    sql, ledger = engine.sql, engine.sql.all_rows(state.baskets)
+    hashed = _hashed(engine, lines)
+    buckets = 2 ** (state.current_baskets // _BASKETS_PER_BUCKET).bit_length()
+    with engine.counting_pairs(buckets, state.baskets.rows):
+        changed = engine.scratch("buckets", sql.changed_buckets(hashed, state.baskets, buckets))
+    if not changed.rows:
+        return None
+
+    suspects = engine.scratch("suspects", sql.in_buckets(hashed, changed, buckets))
+    before = sql.in_buckets(ledger, changed, buckets)
+    versions = engine.scratch("versions", sql.changed_versions(lines, suspects, before))
+    came, went = engine.row(sql.came_and_went(versions))
+    if max(came, went / 2) > MOST_NEW * (state.current_baskets + came - went):
+        engine.discard(suspects, versions)
+        raise CannotServe(f"most of the baskets are {'new' if came > went / 2 else 'gone'}")
+
+    arrivals = engine.scratch("arrivals", sql.lines_that_came(suspects, versions))
+    hashed = sql.all_rows(arrivals)
+    items = engine.scratch("item_ids", sql.with_new_items(lines, hashed, state.items))
+    selects = [
+        sql.entries_of_versions(lines, select, versions, 1)
+        for select in _entries(engine, lines, hashed, items, arrivals.rows)
+    ]
+    if went:
+        selects.append(
+            sql.entries_of_versions(lines, sql.current_entries(lines, before), versions, -1)
+        )
+    entries = engine.scratch("entries", selects)
+    engine.discard(suspects, arrivals)
+    return Delta(entries, _counted(engine, lines, items, entries), came, went)
+
+
+def current_baskets(engine: Engine, lines: Lines, state: State, delta: Delta) -> str:
+    """A SELECT of one entry for each basket of the source."""
+    both = [engine.sql.all_rows(table) for table in (state.baskets, delta.entries)]
+    return engine.sql.current_entries(lines, engine.sql.union_all(both))
+
+
+def batches(engine: Engine, lines: int) -> int:
+    """Collecting the items of baskets cannot spill to disk, so it is done a share at a time."""
+    return max(ceil(lines / engine.lines_per_batch), 1) if engine.lines_per_batch else 1
+
+
+def _hashed(engine: Engine, lines: Lines) -> str:
+    return engine.sql.hashed_lines(lines, line_columns(engine, lines))
+
+
+def _entries(engine: Engine, lines: Lines, hashed: str, items: Table, size: int) -> Iterator[str]:
+    shares = batches(engine, size)
+    for share in range(shares):
+        yield engine.sql.ledger_entries(lines, hashed, items, share, shares)
+
+
+def _counted(engine: Engine, lines: Lines, items: Table, entries: Table) -> Table:
+    return engine.scratch("item_counts", engine.sql.items_after(lines, items, entries))

@@ -1,0 +1,138 @@
+"""One run that keeps state, stage by stage, and one refresh."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sqlmine import encode, pipeline, publish
+from sqlmine.baskets import Lines, read_lines
+from sqlmine.engines import Table
+from sqlmine.incremental import changes, ledger
+from sqlmine.incremental.margin import track_all
+from sqlmine.incremental.state import CannotServe, State
+from sqlmine.incremental.update import track_changes
+from sqlmine.options import Options
+from sqlmine.publish import Kept, ResultName, RunRecord, Stored
+from sqlmine.run import Run, log
+from sqlmine.search import Found
+from sqlmine.source import Source, open_source
+
+
+@dataclass(frozen=True)
+class Refresh:
+    last: RunRecord
+    reason_to_start_over: str | None  # then nothing of the last run is used
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    found: Found
+    state: State
+    appended: Table | None = None  # all that the stored ledger lacks
+
+
+def keeps_state(options: Options) -> bool:
+    return options.incremental and not options.site and options.work_in is None
+
+
+def refresh_in(run: Run, given: Any, refresh: Refresh) -> tuple[ResultName, RunRecord]:
+    if not refresh.reason_to_start_over and "bins" in refresh.last.details:
+        run.details["bins"] = refresh.last.details["bins"]
+    if keeps_state(run.options):
+        return mine_with_state(run, given, refresh)
+    reason = "it was mined without --incremental"
+    if run.options.site or run.options.work_in is not None:
+        reason = "no state is kept with --site or --work-in"
+    _in_full(run, refresh.reason_to_start_over or reason)
+    return pipeline.mine_in(run, given, changes.changes_table)
+
+
+def mine_with_state(run: Run, given: Any, refresh: Refresh | None) -> tuple[ResultName, RunRecord]:
+    engine = run.engine
+    schema = pipeline.work_in_result_schema(run)
+    source = open_source(engine, given, run.options)
+    stored = pipeline.claim_name(run, schema, source.name)
+    log.info(f"Reading {source.title}")
+    with pipeline.reading(source):
+        lines = read_lines(run, source)
+    engine.tune()
+
+    outcome = None
+    if refresh and refresh.reason_to_start_over:
+        _in_full(run, refresh.reason_to_start_over)
+    elif refresh:
+        try:
+            state = State.read(run, stored, refresh.last, lines)
+            delta = ledger.changed_baskets(engine, lines, state)
+            if delta is None:
+                return stored.name, _unchanged(run, stored, source, refresh.last)
+            outcome = _from_changes(run, lines, state, delta)
+        except CannotServe as reason:
+            _in_full(run, str(reason))
+    outcome = outcome or _from_all_baskets(run, lines)
+
+    run.details["state"] = outcome.state.describe(run, lines)
+    more_tables = partial(_more_tables, outcome, bool(refresh))
+    return stored.name, pipeline.publish_found(
+        run, stored, source, outcome.found, lines, more_tables
+    )
+
+
+def _in_full(run: Run, reason: str) -> None:
+    log.info(f"Mining in full, because {reason}")
+    run.details["refresh"] = {"mode": "full", "reason": reason}
+
+
+def _from_all_baskets(run: Run, lines: Lines) -> _Outcome:
+    delta = ledger.all_baskets(run.engine, lines)
+    tracked = track_all(run, lines, delta)
+    return _Outcome(tracked.found(run), tracked.state(run, lines, delta, delta.entries, delta.came))
+
+
+def _from_changes(run: Run, lines: Lines, state: State, delta: ledger.Delta) -> _Outcome:
+    engine = run.engine
+    log.info(f"Baskets: {delta.came:,} added, {delta.went:,} removed")
+    tracked, recounted = track_changes(run, lines, state, delta)
+    found = tracked.found(run)
+    if found.itemsets.rows > run.options.max_itemsets:
+        run.levels.clear()
+        raise CannotServe("there may be more itemsets than --max-itemsets allows")
+    encode.check_listed_items(run, found.coding.item_lines)
+    run.details["refresh"] = {
+        "mode": "incremental",
+        "added": delta.came,
+        "removed": delta.went,
+        "recounted": recounted,
+    }
+    baskets = state.current_baskets + delta.came - delta.went
+    entries = Table(state.baskets.name, state.baskets.rows + delta.entries.rows)
+    if entries.rows <= ledger.ENTRIES_PER_BASKET * baskets:
+        return _Outcome(found, tracked.state(run, lines, delta, entries, baskets), delta.entries)
+    entries = engine.scratch("entries", ledger.current_baskets(engine, lines, state, delta))
+    return _Outcome(found, tracked.state(run, lines, delta, entries, baskets))
+
+
+def _more_tables(
+    outcome: _Outcome, is_refresh: bool, run: Run, stored: Stored, rules: str
+) -> Mapping[str, str | Kept]:
+    tables = outcome.state.tables(run.engine, outcome.appended)
+    return {**tables, **changes.changes_table(run, stored, rules)} if is_refresh else tables
+
+
+def _unchanged(run: Run, stored: Stored, source: Source, last: RunRecord) -> RunRecord:
+    """Records the run, and leaves all else but the last refresh's changes as it is."""
+    engine = run.engine
+    tables: dict[str, str | Kept] = {
+        suffix: Kept()
+        for suffix, relation in stored.own.items()
+        if suffix != "runs" and not relation.is_view
+    }
+    publish.write_tables(engine, stored, tables | changes.no_changes(engine, stored))
+    earlier = "refresh" in last.details and changes.sentence(last.details["refresh"])
+    notes = [note for note in last.details.get("notes", []) if note != earlier]
+    run.details = last.details | {"refresh": {"mode": "unchanged"}, "notes": notes}
+    run.note(changes.sentence(run.details["refresh"]))
+    counts = {name: getattr(last, name) for name in ("baskets", "min_count", "itemsets", "rules")}
+    scans = sum(f"FROM {source.sql} AS source" in each for each in engine.statements)
+    return publish.record_run(run, stored, source.origin, source_scans=scans, **counts)
