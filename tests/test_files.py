@@ -203,7 +203,7 @@ def test_json_strings_stay_as_they_are(save):
             "a,day\nx,01/02/2024\n",
             {"columns": "a", "where": "day > '2024-01-15'"},
             {"date_format": "%d/%m/%Y"},
-            [("x", datetime(2024, 2, 1))],
+            [("x", date(2024, 2, 1))],
         ),
         ("a b\nc\n", BY_LINE, {"separator": "space"}, [(["a", "b"],), (["c"],)]),
         ("5,a\n5,b\n", BY_LINE, {"skip_columns": 1}, [(["a"],), (["b"],)]),
@@ -220,7 +220,7 @@ def test_a_doubtful_file_is_refused_with_the_option_that_reads_it(
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "order,product\n1,a\n\n2,salt, fine\n", "Row 4 of a.csv has 3 cells"),
+        ("a.csv", "order,product\n1,a\n\n2,salt, fine\n", "Row 4 of a.csv does not have 2 cells"),
         ("a.csv", 'order,product\n1,"12 inch\n2,b\n3,14" pan\n', "quote on line 2"),
         ("a.csv", "order,product,product\n1,a,b\n", '2 columns named "product"'),
         ("a.csv", "order,products\n1,a\n", 'Did you mean "products"'),
@@ -263,6 +263,27 @@ def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):
     with pytest.raises(InputError, match=r"notes, sales\. Choose one with --sheet"):
         read(path, **BY_LINE)
     assert read(path, sheet="notes", **BY_LINE) == [(["a", "b"],), (["c"],)]
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("order", "product"), (1, "a"), (None, "b"), (2, "a")]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(tmp_path / "merged.xlsx")
+    assert read(tmp_path / "merged.xlsx", **BY_ORDER) == [(1, "a"), (1, "b"), (2, "a")]
+
+
+def test_items_that_look_alike_are_pointed_out(save, cli):
+    path = save("order,product\n1,Milk.\n2,\uff4dilk\n")
+    for layout in (["--basket", "order", "--item", "product"], ["--layout", "baskets"]):
+        assert '"Milk." and "\uff4dilk" look alike' in cli("mine", path, *layout).out
+
+
+def test_a_folder_of_parquet_files_keeps_the_values_in_its_names(tmp_path):
+    rows = f'FROM (VALUES {str(ROWS[1:])[1:-1]}) AS lines("order", product)'
+    duckdb.execute(f"COPY ({rows}) TO '{tmp_path}/parts' (FORMAT parquet, PARTITION_BY product)")
+    assert sorted(read(tmp_path / "parts", **BY_ORDER)) == ROWS[1:]
 
 
 GROCERIES = BY_LINE | {"min_support": 0.001, "min_confidence": 0.5}

@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 from sqlmine.engines import Engine
 from sqlmine.errors import InputError
 from sqlmine.options import Options
+from sqlmine.source.column_types import lookalike_notes
 from sqlmine.source.grids import Grid, Row, in_batches, tidy_column
 from sqlmine.source.relation import Contents, load_batches
 
 _SCHEMA = pa.schema([("cells", pa.list_(pa.string()))])
-_REMARK = re.compile(r"# |```|sep=")
+_REMARK = re.compile(r"# |sep=")
 _NUMBERED = re.compile(r"(\D*)(\d+)")
 
 
@@ -49,6 +50,8 @@ def read_baskets(reader: Engine, grids: list[Grid], options: Options, is_bare: b
         first = "cell of each line is" if skipped == 1 else f"{skipped} cells of each line are"
         notes.append(f"The first {first} not read as items. To change that, use --skip-columns.")
     select = reader.sql.cell_baskets(cells, skipped or 0, "BIGINT" if all_integers else "TEXT")
+    if not all_integers:
+        notes += lookalike_notes(reader, f"SELECT 0 AS name, unnest(cells) AS cell FROM {cells}")
     return Contents(select, cells, "items", tuple(notes))
 
 

@@ -1,5 +1,6 @@
 """Gives a column of text the type that all of its cells have, if that loses nothing."""
 
+import re
 from typing import NamedTuple
 
 from sqlmine.engines import Engine, Table
@@ -7,6 +8,8 @@ from sqlmine.errors import InputError
 from sqlmine.options import Options
 from sqlmine.source.uses import Uses
 
+# The other forms never give a type: "code" (digits such as 007), "other number" (1,234 or $5),
+# "other date" (31/01/2024) and "text". "missing" (NA) is NULL in a column that has a type.
 # Each type with the forms of cell that it holds. The first that holds a whole column is taken.
 _TYPES = {
     "BIGINT": {"integer"},
@@ -36,35 +39,60 @@ def typed_select(
     """A SELECT of the table's needed columns, with types for those in `texts`."""
     quoted = reader.text.identifier
     texts = [name for name in texts if name not in uses.as_text]
-    forms: dict[str, dict[str, _Form]] = {name: {} for name in texts}
-    date_format = options.date_format and reader.text.literal(options.date_format)
-    if texts:
-        point = "," if options.decimal_comma else "."
-        select = reader.sql.column_forms(table, list(map(quoted, texts)), point, date_format)
-        for place, form, *about in reader.rows(select):
-            forms[texts[place]][form] = _Form(*about)
+    point = "," if options.decimal_comma else "."
+    forms = _forms(reader, table, texts, point, None)
+    if options.date_format:
+        # An order number may happen to fit %Y%m%d, which does not make its column one of dates.
+        dated = _forms(reader, table, texts, point, options.date_format)
+        forms |= {name: found for name, found in dated.items() if _is_mostly({"formatted"}, found)}
     columns = {name: quoted(name) for name in uses.needed}
     for name, found in forms.items():
-        if typed := _typed(quoted(name), found, name in uses.identities, date_format):
+        known = found.keys() - {"missing"}
+        if known == {"formatted"}:
+            columns[name] = _parsed_date(reader, quoted(name), str(options.date_format))
+        elif not found and name in uses.amounts:
+            columns[name] = "CAST(NULL AS BIGINT)"
+        elif known and (typed := _typed(quoted(name), found, name in uses.identities)):
             columns[name] = typed
-        elif name in uses.amounts:
-            _check_not_numbers(f'The column "{name}" of {title}', found, options)
-        if not typed and name in uses.compared:
-            _check_not_dates(f'The column "{name}" of {title}', found)
+        else:
+            if name in uses.amounts:
+                _check_not_numbers(f'The column "{name}" of {title}', found, options)
+            if name in uses.compared:
+                _check_not_dates(f'The column "{name}" of {title}', found)
     listed = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in columns.items())
     return f"SELECT {listed} FROM {table}"
 
 
-def _typed(
-    column: str, found: dict[str, _Form], is_identity: bool, date_format: str | None
-) -> str | None:
-    forms = found.keys() - {"missing"}
-    if not forms:
-        return None
-    if forms == {"formatted"}:
-        return f"try_strptime({column}, {date_format})"
+def lookalike_notes(reader: Engine, cells: str) -> list[str]:
+    """Only the user knows whether two spellings are one item, so they are pointed out."""
+    return [
+        f'"{one}" and "{other}" look alike, but are counted as two items.'
+        for one, other in reader.rows(reader.sql.lookalikes(cells))
+    ]
+
+
+def _forms(
+    reader: Engine, table: Table, names: list[str], point: str, date_format: str | None
+) -> dict[str, dict[str, _Form]]:
+    forms: dict[str, dict[str, _Form]] = {name: {} for name in names}
+    if names:
+        columns = [reader.text.identifier(name) for name in names]
+        select = reader.sql.column_forms(
+            table, columns, point, date_format and reader.text.literal(date_format)
+        )
+        for place, form, *about in reader.rows(select):
+            forms[names[place]][form] = _Form(*about)
+    return forms
+
+
+def _parsed_date(reader: Engine, column: str, date_format: str) -> str:
+    parsed = f"try_strptime({column}, {reader.text.literal(date_format)})"
+    return parsed if re.search("%-?[HIMSTXc]", date_format) else f"CAST({parsed} AS DATE)"
+
+
+def _typed(column: str, found: dict[str, _Form], is_identity: bool) -> str | None:
     for name in _EXACT_TYPES if is_identity else _TYPES:
-        if forms <= _TYPES[name]:
+        if found.keys() - {"missing"} <= _TYPES[name]:
             if name in ("DECIMAL", "DOUBLE"):
                 column = f"replace({column}, ',', '.')"
             precision = f"(18, {found['decimal'].decimals})" if name == "DECIMAL" else ""

@@ -16,7 +16,7 @@ _FORMATS = {
     **dict.fromkeys((".tsv", ".tab"), "tabs"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
     **dict.fromkeys((".jsonl", ".ndjson"), "json lines"),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), "workbook"),
     ".json": "json",
     ".dat": "fimi",
 }

@@ -4,6 +4,7 @@ import csv
 import gzip
 import re
 import unicodedata
+import warnings
 import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -17,6 +18,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import Options
@@ -88,8 +90,8 @@ class Grid(ABC):
             elif any(map(tidy, row)):
                 if any(map(tidy, row[width:])) or any(header[len(row) :]):
                     raise InputError(
-                        f"Row {number:,} of {self.title} has {len(row)} cells where {width} are"
-                        f' expected: "{" | ".join(row)[:80]}". Correct it, with quotes around any'
+                        f"Row {number:,} of {self.title} does not have {width} cells, but"
+                        f' {len(row)}: "{" | ".join(row)[:80]}". Correct it, with quotes around any'
                         " value that holds the separator, or check --separator and --skip-rows."
                         " If each line is a basket, use --layout baskets."
                     )
@@ -107,7 +109,8 @@ class TextGrid(Grid):
         try:
             with open_text(self._path, "rt", encoding=self._encoding) as file:
                 for line in file:
-                    yield line.replace("\0", "").removeprefix("\ufeff")
+                    is_code_fence = line.startswith("```")
+                    yield "\n" if is_code_fence else line.replace("\0", "").removeprefix("\ufeff")
         except UnicodeError:
             raise InputError(
                 f"{self.title} is not in {self._encoding}. Name its encoding, such as"
@@ -202,18 +205,18 @@ class SheetGrid(Grid):
 
 def open_sheet(path: Path, options: Options) -> Grid:
     """The sheet of --sheet, or else the only one that has the columns, or anything at all."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_path(path) as book, warnings.catch_warnings():
+            # It asks for an argument that its releases for Python 3.10 do not take.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
             names = book.sheet_names
             if options.sheet and not matching(options.sheet, names):
                 hint = suggestion(options.sheet, names)
                 raise InputError(f'No sheet "{options.sheet}" in {path.name}. {hint}')
             sheets = {
-                name: SheetGrid(path.name, [list(row) for row in values])
+                name: SheetGrid(path.name, values)
                 for name in (matching(options.sheet, names) if options.sheet else names)
-                if (values := book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+                if (values := _values(book.get_sheet_by_name(name)))
             }
     except (CalamineError, OSError) as error:
         raise InputError(f"Cannot read {path.name}: {error}. Save it again as xlsx.") from None
@@ -224,6 +227,15 @@ def open_sheet(path: Path, options: Options) -> Grid:
             f"{path.name} has several sheets: {', '.join(fitting)}. Choose one with --sheet."
         )
     return sheets[fitting[0]] if fitting else SheetGrid(path.name, [])
+
+
+def _values(sheet: CalamineSheet) -> list[list[object]]:
+    """A sheet's values. A cell that is merged over several rows has its value in each."""
+    rows: list[list[object]] = [list(row) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _as_written(value: object) -> str:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from sqlmine.engines import Engine
 from sqlmine.errors import InputError
 from sqlmine.options import Options
-from sqlmine.source.column_types import typed_select
+from sqlmine.source.column_types import lookalike_notes, typed_select
 from sqlmine.source.grids import Grid, Row, tidy_column
 from sqlmine.source.relation import Contents, load_batches
 from sqlmine.source.uses import Uses, layout_columns, matching
@@ -51,6 +51,8 @@ def read_tables(reader: Engine, grids: list[Grid], options: Options, title: str)
     batches = (batch for table in tables for batch in _batches(table, schema, notes))
     cells = load_batches(reader, "cells", schema, batches)
     select = typed_select(reader, cells, uses.needed, uses, options, title)
+    if items := [reader.text.identifier(name) for name in uses.needed if name in uses.items]:
+        notes += lookalike_notes(reader, reader.sql.column_cells(cells, items))
     return Contents(select, cells, notes=tuple(notes))
 
 

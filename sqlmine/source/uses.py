@@ -24,6 +24,7 @@ def layout_columns(options: Options) -> list[str]:
 @dataclass(frozen=True)
 class Uses:
     needed: list[str]
+    items: set[str]
     as_text: set[str]
     identities: set[str]  # keys, items and segments, where 1.1 and 1.10 are two things
     amounts: set[str]  # summed, measured or cut into ranges
@@ -43,8 +44,8 @@ class Uses:
         identities = named(*options.basket, options.item, *options.control_for, *segments)
         if not (layout or everything):
             identities = set(names)
-        amounts = named(*(names if everything else options.columns), *options.near)
-        amounts |= mentioned(options.weight, options.value)
+        attributes = named(*(names if everything else options.columns))
+        amounts = attributes | named(*options.near) | mentioned(options.weight, options.value)
         compared = mentioned(options.where, options.time, *segments)
         used = as_text | identities | amounts | compared
         # With a name that is not there, the error must be able to list those that are.
@@ -55,7 +56,8 @@ class Uses:
         )
         needed = [name for name in names if name in used or not is_complete]
         only_in_sql = compared - named(*segments)
-        return cls(needed, as_text, identities, amounts - identities, only_in_sql)
+        items = named(options.item) | attributes - identities
+        return cls(needed, items, as_text, identities, amounts - identities, only_in_sql)
 
 
 def _mentioned(expressions: Iterable[str], names: Sequence[str]) -> set[str]:

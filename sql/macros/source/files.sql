@@ -37,21 +37,18 @@ END
 {# One row per form that occurs in a column: its cells, one of them, and their most decimals. #}
 {% macro column_forms(table, columns, point, date_format) %}
 WITH cells AS (
-    SELECT place, cell, count(*) AS holders
-    FROM (
-        SELECT {% for column in columns %}{{ column }} AS "{{ loop.index0 }}", {% endfor %}
-        FROM {{ table }}
-    ) UNPIVOT (cell FOR place IN (COLUMNS(*)))
-    GROUP BY place, cell
+    SELECT name, cell, count(*) AS holders
+    FROM ({{ sqlmine.column_cells(table, columns) }}) AS cells
+    GROUP BY name, cell
 )
 SELECT
-    CAST(place AS INTEGER),
+    CAST(name AS INTEGER),
     {{ sqlmine.cell_form('cell', point, date_format) }} AS form,
     sum(holders),
     min(cell),
     max(length(split_part(cell, '{{ point }}', 2)))
 FROM cells
-GROUP BY place, form
+GROUP BY name, form
 {% endmacro %}
 
 
@@ -85,4 +82,32 @@ FROM lines
 {% macro cell_baskets(d, table, skipped, type) %}
 SELECT CAST({{ d.without_nulls('cells[' ~ (skipped + 1) ~ ':]') }} AS {{ type }}[]) AS items
 FROM {{ table }}
+{% endmacro %}
+
+
+{# One row: two texts of `cells` (name, cell) that differ only by case, a closing full stop or the
+   style of a character, if there are such. #}
+{% macro lookalikes(cells) %}
+{% set ascii %}{% for code in range(33, 127) %}{{ '%c' % code if code != 39 else "''" }}{% endfor %}{% endset %}
+{% set wide %}{% for code in range(65281, 65375) %}{{ '%c' % code }}{% endfor %}{% endset %}
+SELECT min(cell), max(cell)
+FROM (SELECT DISTINCT name, cell FROM ({{ cells }}) AS cells WHERE cell IS NOT NULL) AS texts
+GROUP BY name, rtrim(lower(CASE
+    WHEN strlen(cell) = length(cell) THEN cell
+    ELSE translate(cell, '{{ wide }}‘’“”–', '{{ ascii }}''''""-')
+END), '.')
+HAVING count(*) > 1
+ORDER BY min(cell)
+LIMIT 1
+{% endmacro %}
+
+
+{# One row per cell of the columns that is not NULL, with its column's place from 0 as `name`. #}
+{% macro column_cells(table, columns) %}
+SELECT name, cell
+FROM (
+    SELECT {% for column in columns %}{{ column }} AS "{{ loop.index0 }}", {% endfor %}
+
+    FROM {{ table }}
+) UNPIVOT (cell FOR name IN (COLUMNS(*)))
 {% endmacro %}
