@@ -1,12 +1,15 @@
 import os
+import re
+import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from sqlmine.cli import run_command
-from tests.databases import DuckDb, PostgresDb
+from tests.databases import ON_SPARK, DuckDb, PostgresDb, SparkDb
 from tests.postgres_server import PostgresServer, find_binaries
 
 ROOT = Path(__file__).parent.parent
@@ -47,9 +50,46 @@ def postgres_db(postgres_server):
     db.close()
 
 
-@pytest.fixture(params=["duckdb", "postgres"])
+@pytest.fixture(scope="session")
+def spark_server(tmp_path_factory):
+    if not (find_spec("pyspark") and (shutil.which("java") or os.environ.get("JAVA_HOME"))):
+        missing("Spark needs pyspark and Java.")
+    from tests.spark_server import SparkServer
+
+    with SparkServer(tmp_path_factory.mktemp("spark")) as server:
+        yield server
+
+
+@pytest.fixture
+def spark_db(spark_server):
+    db = SparkDb(spark_server.session)
+    yield db
+    db.close()
+
+
+@pytest.fixture
 def db(request):
     return request.getfixturevalue(f"{request.param}_db")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "every_engine: a test of `db` that runs on Spark too")
+    config.addinivalue_line("markers", "spark: needs Spark; `-m 'not spark'` leaves these out")
+
+
+def pytest_generate_tests(metafunc):
+    """A run takes seconds on Spark, so only some tests go there unless all are asked for."""
+    if "db" not in metafunc.fixturenames:
+        return
+    chosen = metafunc.definition.iter_markers("parametrize")
+    if any("db" in re.findall(r"\w+", str(mark.args[0])) for mark in chosen):
+        return
+    engines = ["duckdb", "postgres"]
+    if os.environ.get("SQLMINE_ALL_ON_SPARK") or metafunc.definition.get_closest_marker(
+        "every_engine"
+    ):
+        engines.append(pytest.param("spark", marks=ON_SPARK))
+    metafunc.parametrize("db", engines, indirect=True)
 
 
 @pytest.fixture(scope="session")

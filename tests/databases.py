@@ -5,9 +5,14 @@ from contextlib import closing
 
 import duckdb
 import psycopg
+import pyarrow
+import pytest
+import sqlglot
 
 import sqlmine
 
+# One process runs all of these, so that one JVM serves them.
+ON_SPARK = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 _schemas = itertools.count()
 
 
@@ -78,3 +83,42 @@ class PostgresDb(Db):
 
     def close(self):
         self.server.as_admin(f"DROP SCHEMA {self.schema} CASCADE")
+
+
+class SparkDb(Db):
+    """Takes the same SQL as the others, and translates it."""
+
+    engine = "spark"
+
+    def __init__(self, session):
+        self.target = session
+        self.schema = f"test_{next(_schemas)}"
+        session.sql(f"CREATE SCHEMA {self.schema}")
+        session.sql(f"USE {self.schema}")
+
+    def insert(self, table, rows):
+        if rows := list(rows):
+            name = sqlglot.to_table(table).sql("spark")
+            # Through Arrow, since rows as such would start Python workers.
+            columns = [pyarrow.array(column) for column in zip(*rows, strict=True)]
+            arrow = pyarrow.table(columns, names=[f"c{n}" for n in range(len(columns))])
+            frame = self.target.createDataFrame(arrow)
+            types = [kind for _, kind in self.target.table(name).dtypes]
+            cast = frame.selectExpr(*(f"CAST(c{n} AS {kind})" for n, kind in enumerate(types)))
+            cast.coalesce(1).write.insertInto(name)
+
+    def execute(self, statement, values=None):
+        for each in sqlglot.transpile(statement, "duckdb", "spark"):
+            frame = self.target.sql(each, values)
+        return [tuple(row) for row in frame.collect()]
+
+    def stored(self):
+        """The names of all tables and views, with those that hold the versions of results."""
+        return {row.tableName for row in self.target.sql("SHOW TABLES").collect()}
+
+    def tables(self):
+        return {name for name in self.stored() if not name.startswith("sqlmine__")}
+
+    def close(self):
+        self.target.sql("USE default")
+        self.target.sql(f"DROP SCHEMA {self.schema} CASCADE")

@@ -211,6 +211,10 @@ class Engine(ABC):
     def load(self, label: str, batches: pyarrow.RecordBatchReader) -> Table:
         """A work table with rows from outside the database."""
 
+    def own_frame(self, frame: Any) -> str | None:
+        """A name for a data frame that is in this database already, or None for any other."""
+        return None
+
     def discard(self, *tables: Table | str) -> None:
         for name in map(str, tables):
             self._work_tables.remove(name)

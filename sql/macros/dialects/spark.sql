@@ -1,0 +1,91 @@
+{# How Spark differs from default.sql. #}
+
+{# The cast drops a collation, and the bytes of UTF-8 sort by code point. #}
+{% macro spark__exact_text(value) %}CAST({{ value }} AS STRING){% endmacro %}
+
+{% macro spark__text(value) %}CAST({{ value }} AS STRING){% endmacro %}
+
+{% macro spark__real(value) %}CAST({{ value }} AS DOUBLE){% endmacro %}
+
+{% macro spark__instant(value) %}CAST({{ value }} AS TIMESTAMP_LTZ){% endmacro %}
+
+{# A cast to an instant would read a time without a zone in the session's. #}
+{% macro spark__microseconds(time) -%}
+CASE
+    WHEN typeof({{ time }}) = 'timestamp' THEN unix_micros(CAST({{ time }} AS TIMESTAMP_LTZ))
+    ELSE CAST(CAST(CAST({{ time }} AS TIMESTAMP_NTZ) - TIMESTAMP_NTZ '1970-01-01' AS DECIMAL(20, 6)) * 1000000 AS BIGINT)
+END
+{%- endmacro %}
+
+{% macro spark__quotient(a, b) %}(({{ a }}) DIV ({{ b }})){% endmacro %}
+{% macro spark__wide_quotient(a, b) %}{{ sqlmine.spark__quotient(a, b) }}{% endmacro %}
+
+{% macro spark__xor(a, b) %}({{ a }} ^ {{ b }}){% endmacro %}
+
+{% macro spark__code_key(code) %}xxhash64(CAST({{ code }} AS INTEGER)){% endmacro %}
+
+{% macro spark__bucket(values, buckets) %}pmod(xxhash64({{ values | join(', ') }}), {{ buckets }}){% endmacro %}
+
+{% macro spark__array(values) %}array({{ values | join(', ') }}){% endmacro %}
+
+{% macro spark__element(array, index) %}get({{ array }}, {{ index }} - 1){% endmacro %}
+
+{% macro spark__slice(array, first, last) -%}
+slice({{ array }}, {{ first }}, greatest({{ last }} - ({{ first }}) + 1, 0))
+{%- endmacro %}
+
+{% macro spark__unnest(array) %}explode({{ array }}){% endmacro %}
+
+{# Left to itself, sequence counts down where `last` is below `first`. #}
+{% macro spark__series(first, last) -%}
+explode(CASE WHEN {{ first }} <= {{ last }} THEN sequence({{ first }}, {{ last }}) END)
+{%- endmacro %}
+
+{% macro spark__holds_text(array, text) %}array_contains(CAST({{ array }} AS ARRAY<STRING>), {{ text }}){% endmacro %}
+
+{% macro spark__overlaps(a, b) %}arrays_overlap({{ a }}, {{ b }}){% endmacro %}
+
+{% macro spark__joined(array) %}array_join(CAST({{ array }} AS ARRAY<STRING>), ', '){% endmacro %}
+
+{% macro spark__joined_labels(array, labels) %}
+(
+    SELECT array_join(sort_array(collect_list(struct(labels.item, labels.label))).label, ', ')
+    FROM explode({{ array }}) AS side (item)
+    JOIN {{ labels }} AS labels ON labels.item = side.item
+)
+{%- endmacro %}
+
+{% macro spark__collect_sorted(value) %}sort_array(collect_list({{ value }})){% endmacro %}
+
+{% macro spark__collect_codes(code) %}collect_list({{ code }}){% endmacro %}
+{% macro spark__without_repeats(codes) %}array_distinct({{ codes }}){% endmacro %}
+{% macro spark__sorted_codes(codes) %}sort_array({{ codes }}){% endmacro %}
+
+{# Unlike row_number, this does not gather the rows in one task. #}
+{% macro spark__with_rowid(batch=0, batches=1) -%}
+monotonically_increasing_id(){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }} AS rowid,
+{%- endmacro %}
+
+{% macro spark__rule_id() %}CAST(row_number() OVER ({{ sqlmine.spark__any_order() }}) AS BIGINT){% endmacro %}
+
+{% macro spark__any_order() %}ORDER BY 0{% endmacro %}
+
+{% macro spark__once() %}{% endmacro %}
+
+{# A block is eight 64-bit words, as in DuckDB. #}
+{% macro spark__bitmap_with_bit(bit) %}
+{% for word in range(8) %}
+shiftleft(if(({{ bit }}) >> 6 = {{ word }}, 1L, 0L), {{ bit }} & 63) AS word_{{ word }}
+{{- ',\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}
+
+{% macro spark__bitmap_or() %}{{ sqlmine.duckdb__bitmap_or() }}{% endmacro %}
+
+{% macro spark__bitmap_and(alias, places) %}{{ sqlmine.duckdb__bitmap_and(alias, places) }}{% endmacro %}
+
+{% macro spark__bitmap_count(a, b) %}
+{% for word in range(8) %}
+bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}){{ ' +\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}

@@ -1,0 +1,332 @@
+"""Spark, through a session or Spark Connect: for data past one machine."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property, reduce
+from itertools import chain
+from typing import Any, cast
+from weakref import WeakKeyDictionary
+
+import pyarrow as pa
+from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+from pyspark.errors import PySparkException
+from pyspark.sql import DataFrame, SparkSession
+from sqlglot.dialects.spark import Spark as SparkDialect
+
+from sqlmine.engines import spark_arrow, spark_settings
+from sqlmine.engines.base import Access, Column, Engine, Kind, Output, Relation, Row, Table
+from sqlmine.engines.spark_catalog import Catalog
+from sqlmine.errors import DatabaseError, InputError, StatementError
+from sqlmine.passwords import scrubbed, without_password
+from sqlmine.sqltext import SqlText
+
+_OLDEST_VERSION = 4
+_KINDS: dict[Kind, str] = {
+    "array": r"array<.*",
+    "text": r"(string|varchar|char)\b.*",
+    "integer": r"tinyint|smallint|int|bigint",
+    "number": r"float|double|decimal.*",
+    "boolean": r"boolean",
+    "date": r"date",
+    "timestamp": r"timestamp.*",
+}
+# Counting this many pairs is as much work as a row of any other table makes.
+_PAIRS_PER_ROW = 20
+_TEMPORARY = ""
+# Settings belong to a session, so its runs take turns.
+_TURNS: WeakKeyDictionary[SparkSession, threading.RLock] = WeakKeyDictionary()
+
+
+class Spark(Engine):
+    name = "spark"
+    text = SqlText(SparkDialect())
+    # A metastore takes 128, and the name of a version starts with up to 40 of its own.
+    max_name_bytes = 88
+
+    def __init__(self, target: Any, access: Access) -> None:
+        super().__init__(target, access)
+        self.has_snapshot = False
+        self._address = target if isinstance(target, str) else None
+        self.session: SparkSession = _open(target) if self._address else target
+        if not hasattr(self.session, "catalog"):
+            raise InputError(f"Cannot use a {type(target).__name__}. Pass its SparkSession.")
+        with self.translating():
+            if int(self.session.version.partition(".")[0]) < _OLDEST_VERSION:
+                raise DatabaseError(f"sqlmine needs Spark {_OLDEST_VERSION} or later.")
+            self._settings = spark_settings.Settings(self.session)
+        self._tag = f"sqlmine_{self.run_id}"
+        # Spark Connect has no context, and tags the session's statements in its place.
+        self._context = getattr(self.session, "sparkContext", None)
+        self._catalog = Catalog(self)
+        self._rows: dict[str, int] = {}
+        self._pairs = 0
+
+    def close(self) -> None:
+        if self._address:
+            self.session.stop()
+
+    # Statements
+
+    def _largest_table(self, statement: str) -> int | None:
+        """The rows of the largest table that a statement reads, if all are work tables."""
+        sizes = [self._rows.get(name) for name in _read_by(statement)]
+        return None if None in sizes else max([self._pairs, *filter(None, sizes)])
+
+    def _frame(self, statement: str) -> DataFrame:
+        self._settings.fit(self._largest_table(statement))
+        return self.session.sql(statement)
+
+    def _fetch(self, statement: str) -> list[Row]:
+        columns = self._frame(statement).toArrow().columns
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+    def _write(self, statement: str) -> int:
+        self._frame(statement)
+        return 0
+
+    def cancel(self) -> None:
+        with suppress(DatabaseError), self.translating():
+            if self._context:
+                self._context.cancelJobsWithTag(self._tag)
+            else:
+                self.session.interruptTag(self._tag)
+
+    def _translate(self, error: Exception) -> BaseException | None:
+        if not isinstance(error, PySparkException | Py4JError):
+            return None
+        message = _first_lines(scrubbed(str(error), self._address or ""))
+        state = (error.getSqlState() if isinstance(error, PySparkException) else None) or ""
+        kind = StatementError if state[:2] in ("21", "22", "42", "0A") else DatabaseError
+        return kind(message)
+
+    def columns(self, select: str) -> list[Column]:
+        with self.running(select, reads_rows=False) as statement:
+            described = self.session.sql(statement).dtypes
+        return [
+            Column(name, type_name, _kind(type_name), _element(type_name))
+            for name, type_name in described
+        ]
+
+    def stream(self, select: str) -> pa.RecordBatchReader:
+        def pages() -> Iterator[pa.Table]:
+            with self.running(select) as statement:
+                yield from spark_arrow.pages(self._frame(statement))
+
+        rest = pages()
+        first = next(rest)
+        batches = (batch for page in chain([first], rest) for batch in page.to_batches())
+        return pa.RecordBatchReader.from_batches(first.schema, batches)
+
+    # Transactions
+
+    @contextmanager
+    def transaction(
+        self, memory_limit: int | None = None, threads: int | None = None
+    ) -> Iterator[None]:
+        if memory_limit or threads:
+            raise InputError(
+                "Spark fixes its memory and cores when it starts, so leave out --memory-limit and"
+                " --threads. Set spark.executor.memory and spark.executor.cores there."
+            )
+        with _TURNS.setdefault(self.session, threading.RLock()), self._borrowed_session():
+            try:
+                yield
+                self._catalog.commit()
+            except BaseException:
+                self.cancel()
+                self._catalog.roll_back()
+                raise
+            finally:
+                self._catalog = Catalog(self)
+
+    @contextmanager
+    def _borrowed_session(self) -> Iterator[None]:
+        context, session = self._context, self.session
+        undo = ExitStack()
+        try:
+            with self.translating():
+                (context.addJobTag if context else session.addTag)(self._tag)
+                undo.callback(context.removeJobTag if context else session.removeTag, self._tag)
+                undo.callback(self._settings.restore)
+                undo.callback(lambda: self.discard(*self._work_tables))
+                self._settings.set(spark_settings.LITERALS)
+            yield
+        finally:
+            with suppress(DatabaseError), self.translating():  # a lost session keeps nothing
+                undo.close()
+
+    def tune(self) -> None:
+        with self.translating():
+            self._settings.set(spark_settings.PLANNER)
+
+    @contextmanager
+    def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
+        self._pairs = rows // _PAIRS_PER_ROW
+        yield False
+        self._pairs = 0
+
+    def lock(self, runs: Relation, exists: bool) -> None:
+        # Runs keep apart until they commit, where the later of two is refused.
+        if not re.fullmatch(r"\w+", runs.name, re.ASCII):
+            raise InputError(
+                f'Spark cannot name a table "{runs.name}".'
+                " Give a --name of letters, digits and underscores."
+            )
+        self._catalog.anchor(runs)
+
+    # Work tables
+
+    def scratch(self, label: str, selects: str | Iterable[str], most: int | None = None) -> Table:
+        name = self._new_work_table(label)
+        parts, rows = [], 0
+        for select in [selects] if isinstance(selects, str) else selects:
+            with self.running(select) as statement:
+                # A checkpoint cuts the lineage. The count is what runs it.
+                parts.append(self._frame(statement).localCheckpoint(eager=False))
+                rows += parts[-1].count()
+            if most is not None and rows > most:
+                break
+        return self._register(name, parts, rows)
+
+    def load(self, label: str, batches: pa.RecordBatchReader) -> Table:
+        name = self._new_work_table(label)
+        parts, rows = [], 0
+        for chunk in spark_arrow.chunks(batches):
+            with self.translating():
+                parts.append(self.session.createDataFrame(chunk).localCheckpoint())
+            rows += chunk.num_rows
+        return self._register(name, parts, rows)
+
+    def _register(self, name: str, parts: list[DataFrame], rows: int) -> Table:
+        # A checkpoint keeps the planner's guess at its size, which grows with every join that led
+        # to it. A limit or a cache tells the true size.
+        with self.translating():
+            frame = reduce(lambda whole, part: whole.union(part), parts)
+            if rows <= spark_settings.SMALL_ROWS:
+                frame = frame.coalesce(1).limit(max(rows, 1))
+            else:
+                frame.persist().count()
+            frame.createTempView(name)
+        self._rows[name] = rows
+        return Table(name, rows)
+
+    def own_frame(self, frame: Any) -> str | None:
+        if not isinstance(frame, DataFrame):
+            return None
+        if frame.sparkSession is not self.session:
+            raise InputError("That DataFrame belongs to another session. Pass its own as db.")
+        name = self._new_work_table("frame")
+        with self.translating():
+            # Dropping a view drops its cache. The filter keeps that apart from the user's own.
+            frame.where("true").createTempView(name)
+        return name
+
+    def discard(self, *tables: Table | str) -> None:
+        for name in map(str, tables):
+            self._work_tables.remove(name)
+            with self.translating():
+                self.session.catalog.dropTempView(name)
+
+    # The catalog
+
+    def search_path(self) -> list[str]:
+        return [self._current_schema, _TEMPORARY]
+
+    @cached_property
+    def _current_schema(self) -> str:
+        with self.translating():
+            return self.session.catalog.currentDatabase()
+
+    def schemas(self) -> list[str]:
+        return [name for (name,) in self.rows("SHOW SCHEMAS")]
+
+    def relations(self, schemas: Sequence[str] | None = None) -> list[Relation]:
+        found = []
+        for schema in self.schemas() if schemas is None else schemas:
+            if schema == _TEMPORARY:
+                views = self.rows("SHOW VIEWS")
+                found += [Relation(schema, name, True) for _, name, is_temp in views if is_temp]
+            else:
+                found += self._catalog.relations(schema)
+        return found
+
+    def views_on(self, relation: Relation) -> list[Relation]:
+        return [
+            entry.relation
+            for schema in self.schemas()
+            for entry in self._catalog.entries(schema).values()
+            if relation.name.lower() in entry.definition.lower()
+            and any(
+                self.same_name(table, relation.name)
+                and self.same_name(qualifier or schema, relation.schema)
+                for qualifier, table in self.text.tables_read(entry.definition)
+            )
+        ]
+
+    def qualified(self, relation: Relation) -> str:
+        if relation.schema == _TEMPORARY:
+            return self.text.identifier(relation.name)
+        return self._catalog.rows_of(relation) or super().qualified(relation)
+
+    def name_in_views(self, relation: Relation) -> str:
+        return super().qualified(relation)
+
+    # Publishing
+
+    def create(self, output: Output, verb: str = "CREATE") -> int:
+        version = self._catalog.write(output)
+        if version is None or output.append:
+            return 0
+        return int(self.row(f"SELECT count(*) FROM {version}")[0])
+
+    def refill(self, output: Output) -> int:
+        return self.create(output)
+
+    def drop(self, relation: Relation) -> None:
+        self._catalog.drop(relation)
+
+
+def _open(url: str) -> SparkSession:
+    from pyspark.sql.connect.client.retries import DefaultPolicy
+    from pyspark.sql.connect.session import SparkSession as ConnectSession
+
+    # Unlike the builder, this leaves the program's own default session alone.
+    try:
+        session: Any = ConnectSession(url)
+    except (PySparkException, ValueError):
+        raise InputError(f"{without_password(url)} is no address like sc://host:port.") from None
+    # By default, a server that is down is tried for ten minutes.
+    session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
+    try:
+        session.version  # noqa: B018
+    except PySparkException as error:
+        session.client.close()
+        raise DatabaseError(
+            f"Cannot connect to {without_password(url)}: {_first_lines(scrubbed(str(error), url))}"
+            " Check the address, and that the server is running."
+        ) from None
+    return cast(SparkSession, session)
+
+
+def _read_by(statement: str) -> set[str]:
+    """The words after FROM and JOIN, other than CTEs. Parsing would cost more than it saves."""
+    words = re.findall(r"(?<!DISTINCT )\b(?:FROM|JOIN)\s+([^\s()]+)", statement, re.IGNORECASE)
+    return set(words) - set(re.findall(r"(\w+) AS\s+\(", statement))
+
+
+def _first_lines(message: str) -> str:
+    """An error's text without its class, the excerpt of our statement and the stack."""
+    text = re.split(r" SQLSTATE: |\n\s*\n|\n\s+at |\n== ", message.strip())[0]
+    return " ".join(re.sub(r"^(\(.*?\) )?\[[A-Z_.]+\] ", "", text).split())
+
+
+def _kind(type_name: str) -> Kind:
+    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, type_name)), "other")
+
+
+def _element(type_name: str) -> Kind | None:
+    return _kind(type_name[len("array<") : -1]) if _kind(type_name) == "array" else None
