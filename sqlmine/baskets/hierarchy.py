@@ -13,7 +13,13 @@ from sqlmine.source import open_source
 def read_ancestry(run: Run) -> Table:
     """The pairs (item, ancestor) of --hierarchy. The run keeps them."""
     engine, sql = run.engine, run.engine.sql
-    hierarchy = open_source(engine, run.options.hierarchy, Options())
+    try:
+        hierarchy = open_source(engine, run.options.hierarchy, Options())
+    except InputError as error:
+        raise InputError(
+            f"--hierarchy: {error} The options for reading files apply to the source alone, so a"
+            " hierarchy file must be plain UTF-8 with a header."
+        ) from None
     item, *levels = hierarchy.columns
     if not levels:
         raise InputError(

@@ -230,6 +230,12 @@ class DuckDB(Engine):
             return self.text.identifier(self._catalog, relation.schema, relation.name)
         return super().qualified(relation)
 
+    def name_in_views(self, relation: Relation) -> str:
+        # A view looks in its own schema first, and cannot name one that is called as its file.
+        if self.same_name(relation.schema, self._catalog):
+            return self.text.identifier(relation.name)
+        return self.qualified(relation)
+
     @cached_property
     def _catalog(self) -> str:
         return str(self.row("SELECT current_database()")[0])
