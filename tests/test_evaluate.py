@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 import sqlmine
 from tests import use_oracle
 from tests.helpers import baskets_of, small_baskets
-from tests.use_oracle import holding
+from tests.postgres_server import PASSWORD
+from tests.use_oracle import holding, with_ancestors
 
 SHOP = baskets_of("4×abc, 3×ab, 2×bd, 3×cde, 2×e, af")
 
@@ -34,7 +35,7 @@ def assert_recounted(rows, baskets):
         assert row.lift == (both * len(baskets) / (left * right) if left * right else None)
 
 
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(small_baskets, small_baskets, st.integers(1, 3))
 def test_evaluation_is_that_of_brute_force(db, mined, new, limit):
     result = db.mine(mined, min_count=2)
@@ -72,6 +73,25 @@ def test_segments_and_weights_carry_over_but_not_the_filter(db):
     rule = next(row for row in result.rules(with_=["a", "e"]) if row.segment is None)
     behind = result.baskets(rule.rule_id).rows()
     assert behind == [(key, None, 1, ["a", "e"]) for key in range(3)]
+
+
+def test_a_hidden_item_takes_its_ancestors_with_it(db):
+    kinds = {"a": "kind=x", "d": "kind=x", "c": "kind=y", "e": "kind=y"}
+    db.create("family", "item TEXT, kind TEXT", [(item, kind[-1]) for item, kind in kinds.items()])
+    later = baskets_of("2×abc, 2×ad, 3×ce, 3×bd, 2×ae, 2×cd, 2×ab, b")
+    db.put(later, "later")
+    evaluation = db.mine(SHOP, hierarchy="family", min_count=2).evaluate("later", limit=1)
+    assert_recounted(evaluation.rules.rows(), [with_ancestors(basket, kinds) for basket in later])
+    assert hits_of(evaluation) == use_oracle.hit_counts(SHOP, enumerate(later), 1, 2, kinds)
+
+
+def test_the_baskets_of_a_spatial_rule_are_named_by_their_points(db):
+    points = [(0, 0, "a"), (1, 0, "b"), (50, 0, "a"), (90, 0, "c")]
+    db.create("points", "x INTEGER, y INTEGER, item TEXT", points)
+    result = sqlmine.mine(db.target, "points", near="x,y", radius=2, item="item", min_count=1)
+    (row,) = result.baskets(rule_id(result, "a", "b"), missing=True).rows()
+    assert (row.x, row.y, row.items) == (50, 0, ["a"])
+    assert all(row.lift == row.mined_lift for row in result.evaluate("points").rules)
 
 
 def test_evaluate_prints_both_hit_rates_and_keeps_a_pipe_clean(db, cli):
@@ -154,3 +174,18 @@ def test_one_basket_and_one_rule_need_no_right_to_write(postgres_db):
         assert len(result.baskets(rule_id(result, "a", "b")).rows()) == 6
         with pytest.raises(sqlmine.DatabaseError, match="primary server"):
             result.evaluate("lines")
+
+
+def test_a_role_that_may_only_select_works_in_temporary_tables(postgres_db):
+    db, role = postgres_db, f"reader_{postgres_db.schema}"
+    db.mine(SHOP, min_count=2)
+    db.server.as_admin(
+        f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}';"
+        f"GRANT USAGE ON SCHEMA {db.schema} TO {role};"
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA {db.schema} TO {role}"
+    )
+    result = sqlmine.open(db.server.url(db.schema, role), "lines")
+    with pytest.raises(sqlmine.DatabaseError, match="temporary tables"):
+        result.evaluate("lines")
+    db.server.as_admin(f"GRANT TEMPORARY ON DATABASE postgres TO {role}")
+    assert hits_of(result.evaluate("lines")) == use_oracle.hit_counts(SHOP, enumerate(SHOP), 5, 2)

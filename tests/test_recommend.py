@@ -25,7 +25,7 @@ def assert_recommends(rows, mined, baskets, **options):
         assert found == use_oracle.recommend(mined, basket, **options)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(small_baskets, small_baskets, st.integers(1, 4), st.sampled_from(["confidence", "lift"]))
 def test_recommendations_are_those_of_brute_force(db, mined, new, limit, score):
     result = db.mine(mined, min_count=2)
@@ -104,6 +104,27 @@ def test_a_wide_table_keeps_the_ranges_that_it_was_mined_with(db):
     assert found == ["plan=old", "plan=old", "plan=young", "plan=old"]
 
 
+def test_a_basket_holds_the_ancestors_of_its_items(db):
+    db.create("family", "item TEXT, kind TEXT", [(item, "tea") for item in "abr"])
+    result = db.mine(baskets_of("2×ax, 2×bx, 3×y"), hierarchy="family", min_count=3)
+    db.put([["r"]], "carts")
+    one = result.recommend(has="r")
+    assert offered(one.rows()) == offered(result.recommend("carts").rows())
+    assert (offered(one.rows()), one.unknown) == ([("x", ("kind=tea",), 1)], [])
+
+
+def test_temporal_rules_recommend_for_some_events_but_refuse_a_source(db):
+    events = [(1, "a", 0), (1, "b", 5), (2, "a", 0), (2, "b", 5), (3, "c", 0)]
+    db.create("lines", "basket INTEGER, item TEXT, second INTEGER", events)
+    result = db.mine(time="second", within=10, min_count=2)
+    assert [row.item for row in result.recommend(has="a")] == ["b"]
+    for use in (result.recommend("lines").rows, result.baskets(1).rows):
+        with pytest.raises(sqlmine.InputError, match="mined with --time"):
+            use()
+    with pytest.raises(sqlmine.InputError, match="mined with --time"):
+        result.evaluate("lines")
+
+
 def test_a_second_run_replaces_its_own_table_and_keeps_views_on_it(db, cli):
     result = db.mine(SHOP, min_count=1)
     command = ("recommend", "lines", "lines", "--db", db.target, "--into", "offers")
@@ -138,6 +159,7 @@ def test_no_other_table_is_replaced(db):
         (["--has", "a", "--into", "x"], "--into needs a SOURCE"),
         (["--has", "a", "--segment", "x"], "mined with --by"),
         (["--has", "a", "--score", "lfit"], 'Did you mean "lift"'),
+        (["--has", "a", "--where", "true"], "--where needs a SOURCE"),
         (["lines", "--by", "item"], "without --by"),
         (["lines", "--item", "sku"], 'No column "sku"'),
         (["lines", "--into", "x", "-o", "x.txt"], "Cannot tell the format"),

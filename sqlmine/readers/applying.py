@@ -9,12 +9,12 @@ from typing import Any
 
 from sqlmine.baskets import Lines, read_lines
 from sqlmine.encode import Coding, count_item_lines, count_segments
-from sqlmine.engines import Access, Column, Database, Engine
+from sqlmine.engines import Access, Column, Database
 from sqlmine.errors import DatabaseError, InputError
 from sqlmine.options import Options
 from sqlmine.pipeline import reading, start_run
 from sqlmine.publish import ResultName, RunRecord, Stored, find_result, last_run
-from sqlmine.readers.options import given_options, source_options
+from sqlmine.readers.options import RUN_OPTIONS, given_options, source_options
 from sqlmine.run import Run, log
 from sqlmine.source import Source, open_source
 
@@ -38,19 +38,6 @@ class Applying:
     run: Run
     stored: Stored
     record: RunRecord
-
-    @classmethod
-    def within(
-        cls, engine: Engine, stored: Stored, source: Any, given: Mapping[str, Any]
-    ) -> Applying:
-        """`given` are options for reading `source`, or the run's own source if that is None."""
-        record = last_run(engine, stored.name)
-        run = Run(engine, source_options(record.options, record.source, source, given))
-        run.details["bins"] = record.details.get("bins")
-        engine.show_sql = run.options.show_sql
-        applying = cls(run, stored, record)
-        applying.work_in(stored.name.schema, *engine.search_path()[:1])
-        return applying
 
     def work_in(self, *schemas: str) -> None:
         """Work tables go in the first schema that allows it, or else are temporary."""
@@ -115,9 +102,9 @@ class Applying:
 
     def key_names(self, lines: Lines) -> dict[str, str]:
         """The columns of the lines that identify a basket, with the names that users see."""
-        names = [name.strip().strip('"') for name in self.run.options.basket]
-        if len(names) != len(lines.key_columns):
-            names = ["basket"] if len(lines.key_columns) == 1 else lines.key_columns
+        options = self.run.options
+        written = (*options.near, "copy") if options.near else options.basket or ("basket",)
+        names = [name.strip().strip('"') for name in written]
         text = self.run.engine.text
         names = [f"basket_{name}" if name.lower() in _TAKEN else name for name in names]
         keys = dict(zip(lines.key_columns, map(text.identifier, names), strict=True))
@@ -132,11 +119,17 @@ def applying(
     given: Mapping[str, Any],
     access: Access = "read",
 ) -> Iterator[Applying]:
-    """A result in a transaction of its own, with the memory and threads that were given."""
+    """`given` are options for reading `source`, or the run's own source if that is None."""
     given = given_options(given)
-    limits = Options.parse({name: given.get(name) for name in ("memory_limit", "threads")})
-    with start_run(database, limits, access) as run:
-        yield Applying.within(run.engine, find_result(run.engine, name), source, given)
+    settings = Options.parse({option: given.get(option) for option in RUN_OPTIONS})
+    with start_run(database, settings, access) as run:
+        stored = find_result(run.engine, name)
+        record = last_run(run.engine, stored.name)
+        run.options = source_options(record.options, record.source, source, given)
+        run.details["bins"] = record.details.get("bins")
+        applied = Applying(run, stored, record)
+        applied.work_in(stored.name.schema, run.engine.search_path()[0])
+        yield applied
 
 
 def _are_comparable(a: Column, b: Column) -> bool:

@@ -96,7 +96,7 @@ def _hit_counts(
     stored: Applying, rules: str, lines: Lines, coding: Coding, same: Same, limit: int
 ) -> list[int]:
     run, engine, sql = stored.run, stored.run.engine, stored.run.engine.sql
-    ancestry = getattr(run, "ancestry", None)
+    ancestry = run.ancestry
     trials = engine.scratch("trials", sql.trial_lines(lines, coding.segments.table, ancestry))
     shown = replace(lines, relation=f"({sql.shown_lines(trials, lines, ancestry)})", weighted=False)
     # Only items are hidden, so ancestors would take places on the list and never be hits.

@@ -10,6 +10,7 @@ from sqlmine.options import ABOUT, Options
 DEFAULT_SCORE = "confidence"
 DEFAULT_ITEMS = 5
 
+RUN_OPTIONS = ("memory_limit", "threads", "show_sql")
 _OF_FILES = [name for name, about in ABOUT.items() if about.group == "Reading a file"]
 _LAYOUTS = ("item", "items", "columns", "layout")
 _OF_BASKETS = [
@@ -20,7 +21,7 @@ _OF_BASKETS = [
 SOURCE_OPTIONS = [
     *(name for name in _OF_BASKETS if name not in ("label", "bins", "radius", "lon_lat")),
     *_OF_FILES,
-    *("memory_limit", "threads", "show_sql"),
+    *RUN_OPTIONS,
 ]
 
 
@@ -36,16 +37,18 @@ def source_options(
     mined: Mapping[str, Any], origin: str | None, source: Any, given: Mapping[str, Any]
 ) -> Options:
     """The options for `source`, or for the run's own, `origin`, if it is None."""
-    given = given_options(given)
     names = set(_OF_BASKETS) - {"label"}
     if source is not None:
         names.remove("where")
     if source is None or _ending(source) == _ending(origin):
         names.update(_OF_FILES)
     if any(name in given for name in _LAYOUTS):
-        names -= {*_LAYOUTS, "bins"} if "item" in given else {*_LAYOUTS, "bins", "basket"}
-        names -= {"split"}
-    options = {name: mined[name] for name in names & mined.keys()} | given
+        names -= {*_LAYOUTS, "bins", "split", "skip_columns"}
+        if "item" not in given:
+            names.remove("basket")
+    elif mined.get("columns") == ["*"]:
+        names.add("control_for")  # or these columns would become items
+    options = {name: mined[name] for name in names & mined.keys()} | dict(given)
     for name in ("by", "hierarchy", "near"):
         if name in given and name not in mined:
             raise InputError(f"The result was mined without --{name}. Leave it out.")

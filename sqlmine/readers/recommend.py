@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from sqlmine.baskets.hierarchy import read_ancestry
 from sqlmine.errors import InputError, suggestion
+from sqlmine.options import flag_name
 from sqlmine.readers.applying import Applying, applying
 from sqlmine.readers.labels import labels_table
 from sqlmine.readers.offers import best_offers, recommending_rules
+from sqlmine.readers.options import RUN_OPTIONS, given_options
 from sqlmine.readers.rows import ComputedRows, HeldRows, Prepared, Rows
 from sqlmine.readers.target import Target
 from sqlmine.run import log
@@ -33,6 +36,8 @@ def for_basket(
     limit: int,
     options: Mapping[str, Any],
 ) -> Recommendations:
+    for name in given_options(options).keys() - {*RUN_OPTIONS, "hierarchy"}:
+        raise InputError(f"{flag_name(name)} needs a SOURCE of baskets, not --has.")
     with applying(result.database, result.result_name, None, options) as stored:
         engine = stored.run.engine
         in_segment = _segment_literal(stored, segment)
@@ -74,13 +79,21 @@ def _held_items(
         name: [name] if name in labels else [item for item in labels if labels[item] == name]
         for name in has
     }
+    held = {item for items in meant.values() for item in items}
+    if has and stored.run.options.hierarchy is not None:
+        literals = [engine.text.literal(item) for item in sorted(held.union(has))]
+        for item, ancestor in engine.rows(sql.ancestors_of(read_ancestry(stored.run), literals)):
+            held.add(ancestor)
+            # An item too rare for a rule still counts through its ancestors.
+            if item in meant and ancestor in labels:
+                meant[item].append(ancestor)
     unknown = [name for name, items in meant.items() if not items]
     for name in unknown:
         log.warning(
             f'Ignored "{name}", which is in no itemset of the result.'
             f" {suggestion(name, labels.values())}"
         )
-    return sorted({item for items in meant.values() for item in items}), unknown
+    return sorted(held), unknown
 
 
 def for_source(
@@ -112,8 +125,8 @@ def _recommendations(stored: Applying, given: Any, score: str, limit: int) -> tu
     """The SELECT of all recommendations, and the order to show them in."""
     run, sql = stored.run, stored.run.engine.sql
     rules = recommending_rules(stored, score)
-    # A basket gets its recommendations whatever it weighs, so the source needs no such column.
-    run.options = replace(run.options, weight=None)
+    # These do not change what a basket is offered, so the source needs no such columns.
+    run.options = replace(run.options, weight=None, control_for=())
     source = stored.open(given, "recommend")
     lines = stored.read(source)
     same = stored.same(lines)
