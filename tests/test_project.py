@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 import sqlmine
-from sqlmine.project import ProjectError, run_project
+from sqlmine import ProjectError, run_project
 from tests.helpers import assert_exact, baskets_of, itemsets_of
 
 BASKETS = baskets_of("4×ab, 2×abc, a, 3×c")
@@ -54,6 +54,26 @@ def test_models_are_built_and_then_follow_their_source(db, project, cli, monkeyp
         assert (outcome.status, outcome.out.count("itemsets and")) == (0, 2)
         assert_exact(sqlmine.open(db.target, "all"), baskets)
         assert_exact(sqlmine.open(db.target, "common"), baskets, 6, min_confidence=0.9)
+
+
+def test_models_refresh_from_state_unless_told_otherwise(shop, project, cli):
+    def modes(**how):
+        results = run_project(**how).values()
+        return [result.run.details.get("refresh", {}).get("mode", "full") for result in results]
+
+    models = f"models:\n- {{name: plain, {LINES}, incremental: false}}\n- {{name: kept, {LINES}"
+    project(models + "}")
+    assert modes() == ["full", "full"]
+    assert modes() == ["full", "unchanged"]
+    shop.insert("lines", [(100, "a")])
+    assert modes() == ["full", "incremental"]
+    assert modes(full_refresh=True) == ["full", "full"]
+    assert cli("run", "--full-refresh").status == 0
+    assert sqlmine.open(shop.target, "kept").run.details["refresh"]["mode"] == "full"
+
+    project(models + ", exclude: c}")
+    outcome = cli("run", "--select", "kept")
+    assert sqlmine.open(shop.target, "kept").run.details["refresh"]["reason"] in outcome.out
 
 
 def test_select_builds_only_the_named_models(shop, project, cli):

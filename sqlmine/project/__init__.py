@@ -74,7 +74,7 @@ def _build(database: Database, model: Model, full_refresh: bool) -> Outcome:
     except SqlmineError as error:
         return error
     try:
-        return api.mine(database, **arguments)
+        return api.build(database, full_refresh=full_refresh, **arguments)
     except SqlmineError as error:
         return type(error)(model.explain(str(error), arguments))
     except Exception as error:  # even an unforeseen fault must not cost the other models their run

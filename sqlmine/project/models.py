@@ -11,7 +11,7 @@ from sqlmine.errors import suggestion
 from sqlmine.options import ABOUT, flag_name
 from sqlmine.project import variables
 from sqlmine.project.document import Entry, Place, read_document
-from sqlmine.source import _STATEMENT, files
+from sqlmine.source import files, is_query
 
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
 _KEY_OF_FLAG = {flag_name(key): key for key in (*ABOUT, "db")}
@@ -117,7 +117,7 @@ def _argument(key: str, entry: Entry) -> Any:
 def _source(entry: Entry) -> str:
     source = variables.literal(entry)
     path = _beside(entry.place.file, source)
-    is_file = os.path.isfile(path) or not _STATEMENT.match(source)  # noqa: PTH113
+    is_file = os.path.isfile(path) or not is_query(source)  # noqa: PTH113
     return path if files.is_file_name(source) and is_file else source
 
 
