@@ -16,6 +16,8 @@ _COLLECTIONS = (list, tuple, set, frozenset)
 
 
 def open_frame(engine: Engine, frame: Any, options: Options) -> Source:
+    if name := engine.own_frame(frame):
+        return Source.describe(engine, name, "the frame", "frame", None)
     holds_baskets = isinstance(frame, list | tuple) and all(
         isinstance(basket, _COLLECTIONS) for basket in frame
     )

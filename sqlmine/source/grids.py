@@ -192,7 +192,7 @@ def _may_be_misquoted(cells: pa.Array) -> bool:
     text = _bytes_of(cells)
     if b"\n" in text or b"\r" in text:
         return True
-    return b' "' in text and pc.any(pc.match_substring_regex(cells, '^ +"')).as_py()
+    return b'"' in text and pc.any(pc.match_substring_regex(cells, '^ +"')).as_py()
 
 
 class SheetGrid(Grid):

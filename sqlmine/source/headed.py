@@ -48,7 +48,8 @@ def read_tables(reader: Engine, grids: list[Grid], options: Options, title: str)
     uses = Uses.of(options, tables[0].names)
     notes: list[str] = []
     schema = pa.schema([(name, pa.string()) for name in uses.needed])
-    batches = (batch for table in tables for batch in _batches(table, schema, notes))
+    placed = [(table, [table.place_of(name) for name in uses.needed]) for table in tables]
+    batches = (batch for each in placed for batch in _batches(*each, schema, notes))
     cells = load_batches(reader, "cells", schema, batches)
     select = typed_select(reader, cells, uses.needed, uses, options, title)
     if items := [reader.text.identifier(name) for name in uses.needed if name in uses.items]:
@@ -104,12 +105,13 @@ def _check_header(grid: Grid, place: int, options: Options) -> None:
     )
 
 
-def _batches(table: _Table, schema: pa.Schema, notes: list[str]) -> Iterator[pa.RecordBatch]:
-    places = [table.place_of(name) for name in schema.names]
+def _batches(
+    table: _Table, places: list[int], schema: pa.Schema, notes: list[str]
+) -> Iterator[pa.RecordBatch]:
     last, last_row = None, []
     for columns in table.grid.columns(table.start, table.header):
         batch = pa.record_batch([tidy_column(columns[place]) for place in places], schema=schema)
-        is_data = _is_data(table, columns, batch.columns)
+        is_data = _is_data(table, columns, dict(zip(places, batch.columns, strict=True)))
         if len(kept := pc.indices_nonzero(is_data)):
             if last:
                 yield last
@@ -122,15 +124,14 @@ def _batches(table: _Table, schema: pa.Schema, notes: list[str]) -> Iterator[pa.
         yield last
 
 
-def _is_data(table: _Table, columns: list[pa.Array], needed: list[pa.Array]) -> pa.Array:
+def _is_data(table: _Table, columns: list[pa.Array], needed: dict[int, pa.Array]) -> pa.Array:
     """False for blank rows, and for the header where files that were joined repeat it."""
-    filled = reduce(pc.or_, map(pc.is_valid, needed))
+    filled = reduce(pc.or_, map(pc.is_valid, needed.values()))
     if filled.false_count:
         filled = reduce(pc.or_, (tidy_column(column).is_valid() for column in columns))
-    if len(columns) == 1:
-        return filled
-    repeats = pc.match_substring(columns[-1], table.header[-1])
-    if not repeats.true_count:
+    place = max(needed)
+    repeats = pc.equal(needed[place], table.header[place]).fill_null(False)
+    if len(columns) == 1 or not repeats.true_count:
         return filled
     for column, name in zip(columns, table.header, strict=True):
         repeats = pc.and_(repeats, pc.equal(tidy_column(column).fill_null(""), name))
