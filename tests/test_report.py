@@ -186,6 +186,14 @@ def test_labels_and_segments_are_shown(db, view):
     assert set(shown_rules(page)) == {("Crème", "Tea (3)"), ("Tea (3)", "Crème")}
 
 
+def test_further_columns_and_temporal_rules_read_rightly(duckdb_db, view):
+    rows = [(1, "a", 1, 2.5), (1, "b", 2, 4), (2, "a", 1, 1), (2, "b", 2, 0)]
+    duckdb_db.create("lines", "basket INTEGER, item TEXT, second INTEGER, paid DECIMAL(4, 1)", rows)
+    assert column(view(duckdb_db.mine(value="paid")), "Value") == ["7.50", "7.50"]
+    page = view(duckdb_db.mine(time="second", within=5))
+    assert "baskets with a, 100% are followed by b" in page.text_content("#reading")
+
+
 def test_a_large_result_keeps_the_strongest_and_each_item_and_says_so(db, view):
     result = db.mine(baskets_of("10×abcde, 40×xy, 20×x, 20×y"), min_count=1)
     page = view(result, limit=16)

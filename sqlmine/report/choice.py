@@ -22,7 +22,7 @@ def choose_rows(
     best = sql.commonest_first()
     if kind == "rules":
         best = sql.strongest_first()
-        columns.append(f"{sql.lift_lower_bound()} AS lift_lower_bound")
+        columns.insert(columns.index("lift") + 1, f"{sql.lift_lower_bound()} AS lift_lower_bound")
     holding = {
         "sides": SIDES[kind],
         "wanted": [engine.text.literal(item) for item in with_],

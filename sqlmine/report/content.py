@@ -31,7 +31,7 @@ def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str
         "matching": matching,
         "with_": with_,
         "settings": _settings(run),
-        "data": {"kind": kind, "cut": len(rows) < matching}
+        "data": {"kind": kind, "cut": len(rows) < matching, "temporal": "time" in run.options}
         | (_encoded(rows, SIDES[kind], labels) if rows else {}),
     }
 
@@ -90,7 +90,7 @@ def _setting(name: str, value: Any) -> str:
     if name in ("min_support", "min_confidence"):
         return f"{value * 100:g}%"
     if name == "within":
-        return f"{value:,g} seconds"
+        return f"{value:,.12g} (seconds, if the time is a date or a timestamp)"
     if isinstance(value, list):
         return ", ".join(map(str, value))
     return "yes" if value is True else str(value)

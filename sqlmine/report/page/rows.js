@@ -43,7 +43,7 @@ function ruleInWords(rule) {
   return [
     data.segments.length ? `In ${data.segments[rule.segment]}, of` : "Of",
     ` the ${whole(rule.basket_count / rule.confidence)} baskets with `, antecedent,
-    `, ${percent(rule.confidence)} also have `, consequent,
+    `, ${percent(rule.confidence)} ${data.temporal ? "are followed by" : "also have"} `, consequent,
     `: ${decimal(rule.lift)} times the usual share.`,
   ];
 }
