@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlmine import incremental, publish
+from sqlmine import incremental, pipeline, publish
 from sqlmine.engines import Database
 from sqlmine.options import Options
 from sqlmine.publish.names import all_results
@@ -18,7 +18,8 @@ def mine(db: Any, source: Any, **options: Any) -> Result:
     """
     parsed = Options.parse(options)
     database = _database(db)
-    return Result(database, *incremental.mine(database, source, parsed))
+    run = incremental.mine if parsed.incremental else pipeline.mine
+    return Result(database, *run(database, source, parsed))
 
 
 def refresh(

@@ -1,10 +1,11 @@
 """Decides, from the last run under a name, whether a refresh may build on it."""
 
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from sqlmine import pipeline, publish
+from sqlmine import pipeline, publish, sites
 from sqlmine.engines import Database
 from sqlmine.errors import InputError
 from sqlmine.incremental.runs import Refresh, keeps_state, mine_with_state, refresh_in
@@ -19,8 +20,8 @@ _SETTINGS = ("name", "incremental", "memory_limit", "threads")
 
 
 def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
-    """Mines in full, and keeps state if the options ask for it."""
-    with pipeline.start_run(database, options, _access(given)) as run:
+    """Mines in full, and keeps the state for a refresh."""
+    with _start(database, given, options) as run:
         return _first_run(run, given)
 
 
@@ -30,7 +31,7 @@ def build(
     """Refreshes the result that the options name, or mines it if there is none."""
     if not options.name:
         raise InputError("Give the result a name, so that the next build finds it.")
-    with pipeline.start_run(database, options, _access(given)) as run:
+    with _start(database, given, options) as run:
         stored = pipeline.claim_name(run, pipeline.work_in_result_schema(run), options.name)
         if "runs" not in stored.own:
             return _first_run(run, given)
@@ -55,7 +56,7 @@ def refresh(
             " one in Python: sqlmine.refresh(db, name, source=frame)."
         )
     options = _stored_options(last, overrides | {"name": name})
-    with pipeline.start_run(database, options, "write") as run:
+    with _start(database, given, options) as run:
         publish.claim(run.engine, found)
         if publish.last_run(run.engine, found).run_id != last.run_id:
             raise run.engine.busy()
@@ -70,8 +71,11 @@ def _first_run(run: Run, given: Any) -> tuple[ResultName, RunRecord]:
     return pipeline.mine_in(run, given)
 
 
-def _access(given: Any) -> Any:
-    return "write" if needs_database(given) else "create"
+def _start(database: Database, given: Any, options: Options) -> AbstractContextManager[Run]:
+    if options.site:
+        sites.check_request(given, options)
+    exists = needs_database(given) and not options.site
+    return pipeline.start_run(database, options, "write" if exists else "create")
 
 
 def _stored_options(last: RunRecord, overrides: dict[str, Any]) -> Options:

@@ -28,7 +28,7 @@ class Delta:
 
 def all_baskets(engine: Engine, lines: Lines) -> Delta:
     """The entries of a new ledger."""
-    hashed = _hashed(engine, lines)
+    hashed = engine.sql.hashed_lines(lines, line_columns(engine, lines))
     items = engine.scratch("item_ids", engine.sql.with_new_items(lines, hashed))
     (size,) = engine.row(engine.sql.row_count(hashed))
     entries = engine.scratch("entries", _entries(engine, lines, hashed, items, size))
@@ -37,16 +37,16 @@ def all_baskets(engine: Engine, lines: Lines) -> Delta:
 
 def changed_baskets(engine: Engine, lines: Lines, state: State) -> Delta | None:
     """How the lines differ from the ledger. If they do not, they are read only once."""
-    sql, ledger = engine.sql, engine.sql.all_rows(state.baskets)
-    hashed = _hashed(engine, lines)
+    sql, columns = engine.sql, line_columns(engine, lines)
+    hashed = sql.hashed_lines(lines, columns)
     buckets = 2 ** (state.current_baskets // _BASKETS_PER_BUCKET).bit_length()
     with engine.counting_pairs(buckets, state.baskets.rows):
         changed = engine.scratch("buckets", sql.changed_buckets(hashed, state.baskets, buckets))
     if not changed.rows:
         return None
 
-    suspects = engine.scratch("suspects", sql.in_buckets(hashed, changed, buckets))
-    before = sql.in_buckets(ledger, changed, buckets)
+    suspects = engine.scratch("suspects", sql.hashed_lines(lines, columns, changed, buckets))
+    before = sql.entries_in_buckets(state.baskets, changed, buckets)
     versions = engine.scratch("versions", sql.changed_versions(lines, suspects, before))
     came, went = engine.row(sql.came_and_went(versions))
     if max(came, went / 2) > MOST_NEW * (state.current_baskets + came - went):
@@ -78,10 +78,6 @@ def current_baskets(engine: Engine, lines: Lines, state: State, delta: Delta) ->
 def batches(engine: Engine, lines: int) -> int:
     """Collecting the items of baskets cannot spill to disk, so it is done a share at a time."""
     return max(ceil(lines / engine.lines_per_batch), 1) if engine.lines_per_batch else 1
-
-
-def _hashed(engine: Engine, lines: Lines) -> str:
-    return engine.sql.hashed_lines(lines, line_columns(engine, lines))
 
 
 def _entries(engine: Engine, lines: Lines, hashed: str, items: Table, size: int) -> Iterator[str]:

@@ -17,6 +17,7 @@ from sqlmine.publish import Kept, ResultName, RunRecord, Stored
 from sqlmine.run import Run, log
 from sqlmine.search import Found
 from sqlmine.source import Source, open_source
+from sqlmine.source.reading import scans
 
 
 @dataclass(frozen=True)
@@ -134,5 +135,5 @@ def _unchanged(run: Run, stored: Stored, source: Source, last: RunRecord) -> Run
     run.details = last.details | {"refresh": {"mode": "unchanged"}, "notes": notes}
     run.note(changes.sentence(run.details["refresh"]))
     counts = {name: getattr(last, name) for name in ("baskets", "min_count", "itemsets", "rules")}
-    scans = sum(f"FROM {source.sql} AS source" in each for each in engine.statements)
-    return publish.record_run(run, stored, source.origin, source_scans=scans, **counts)
+    counts["source_scans"] = scans(engine.statements, source)
+    return publish.record_run(run, stored, source.origin, **counts)

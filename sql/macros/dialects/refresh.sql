@@ -3,6 +3,10 @@
    An engine's own hash is made for hash tables, where a collision costs only time. Here it would
    hide a change, so each engine's known collisions are worked around. #}
 
+{# An INTEGER from 0 to 2^30 - 1, the same for equal keys. A shift is quicker than a remainder. #}
+{% macro default__place(d, keys) %}CAST({{ d.bucket(keys, 2 ** 30) }} AS INTEGER){% endmacro %}
+{% macro duckdb__place(d, keys) %}CAST(hash({{ keys | join(', ') }}) >> 34 AS INTEGER){% endmacro %}
+
 {# The sum of hashes, which must not overflow. #}
 {% macro default__hash_sum(value) %}sum({{ value }}){% endmacro %}
 {% macro spark__hash_sum(value) %}sum(CAST({{ value }} AS DECIMAL(28, 0))){% endmacro %}
@@ -19,7 +23,7 @@
 CAST(hash(hash(1
     {%- for column in columns -%}
     {%- if column.kind in ('text', 'array', 'other') or 'HUGEINT' in column.type or 'DECIMAL' in column.type -%}
-    , CAST({{ column.name }} AS TEXT), '....' || CAST({{ column.name }} AS TEXT)
+    , hash(CAST({{ column.name }} AS TEXT), '....' || CAST({{ column.name }} AS TEXT))
     {%- else -%}
     , {{ column.name }}
     {%- endif -%}

@@ -7,14 +7,18 @@
    Unlike an XOR, a sum does not let a repeated line cancel itself. #}
 
 
-{# One row per line, with its `place` and a hash of all its `columns`. #}
-{% macro hashed_lines(d, lines, columns) %}
+{# One row per line, or per line in the `changed` buckets, with its `place` and a hash of all its
+   `columns`. #}
+{% macro hashed_lines(d, lines, columns, changed=none, buckets=none) %}
 SELECT
     {{ sqlmine.segment_column(lines) }}{{ lines.key_columns | join(', ') }}, item,
     {{ 'CAST(weight AS BIGINT)' if lines.weighted else 'CAST(1 AS BIGINT)' }} AS weight,
-    CAST({{ d.bucket(lines.key_columns, 2 ** 30) }} AS INTEGER) AS place,
+    {{ d.place(d, lines.key_columns) }} AS place,
     {{ d.line_hash(columns) }} AS line_hash
 FROM {{ lines.relation }} AS lines
+{% if changed %}
+{{ sqlmine.join_buckets(d.place(d, lines.key_columns), changed, buckets) }}
+{% endif %}
 {% endmacro %}
 
 
@@ -40,11 +44,16 @@ HAVING {{ sqlmine.fingerprint(d, 'amount') }} <> 0
 {% endmacro %}
 
 
-{# The rows of a SELECT with `place` that fall in the `changed` buckets. #}
-{% macro in_buckets(rows, changed, buckets) %}
-SELECT placed.*
-FROM ({{ rows }}) AS placed
-JOIN {{ changed }} AS changed ON changed.bucket = (placed.place & {{ buckets - 1 }})
+{% macro join_buckets(place, changed, buckets) -%}
+JOIN {{ changed }} AS changed ON changed.bucket = ({{ place }} & {{ buckets - 1 }})
+{%- endmacro %}
+
+
+{# One row per entry of the ledger in the `changed` buckets. #}
+{% macro entries_in_buckets(ledger, changed, buckets) %}
+SELECT entries.*
+FROM {{ ledger }} AS entries
+{{ sqlmine.join_buckets('entries.place', changed, buckets) }}
 {% endmacro %}
 
 
