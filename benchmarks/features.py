@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,17 +70,18 @@ class Case:
     as_parquet: bool = False
 
 
-def hundredth_item(db: duckdb.DuckDBPyConnection, copies: int) -> str:
-    ranked = "SELECT item FROM sales GROUP BY 1 ORDER BY count(*) DESC LIMIT 1 OFFSET 99"
-    return db.execute(ranked).fetchall()[0][0]
+def item_of_rank(rank: int) -> Callable[[duckdb.DuckDBPyConnection, int], str]:
+    ranked = "SELECT item FROM sales GROUP BY 1 ORDER BY count(*) DESC"
+    return lambda db, copies: db.execute(ranked).fetchall()[rank - 1][0]
 
 
 CASES = [
     Case("Plain"),
     Case("All consequents", {"max_consequent": None}),
     Case("Automatic threshold", {"min_support": None}),
-    Case("`--consequent`, the commonest item", {"consequent": "FLUID MILK WHITE ONLY"}),
-    Case("`--consequent`, the 100th commonest", {"consequent": hundredth_item}),
+    Case("`--consequent`, the commonest item", {"consequent": item_of_rank(1)}),
+    Case("`--consequent`, the 100th commonest", {"consequent": item_of_rank(100)}),
+    Case("`--consequent`, the 10th commonest", {"consequent": item_of_rank(10)}),
     Case("`--keep closed`", {"keep": "closed"}),
     Case("`--non-redundant`", {"non_redundant": True}),
     Case("`--significant`", {"significant": 0.05}),
@@ -91,6 +93,7 @@ CASES = [
         "`--by` 457 stores",
         {"by": "store_id", "min_support": 0.015, "min_count": lambda db, copies: 10 * copies},
     ),
+    Case("No segments, about as many itemsets", {"min_support": 0.00048}),
     Case(
         "`--hierarchy`",
         {"hierarchy": "SELECT item, min(department) FROM sales GROUP BY 1", "min_support": 0.01},

@@ -49,6 +49,18 @@ def test_top_counts_only_itemsets_that_hold_the_consequent(db, baskets, top):
     assert db.mine(baskets, top=top, consequent="a").run.min_count == oracle.top_count(counts, top)
 
 
+@pytest.mark.parametrize(("few", "sign"), [(0, "_positions"), (10**6, "rowid & 511")])
+def test_either_kind_of_bitmap_counts_the_antecedents(db, monkeypatch, capsys, few, sign):
+    monkeypatch.setattr("sqlmine.search.counting.FEW_CANDIDATES", few)
+    monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
+    dice = random.Random(1)
+    baskets = [dice.choices(range(7), k=5) for _ in range(1500)]
+    result = db.mine(baskets, min_count=5, consequent=0, show_sql=True)
+    assert sign in capsys.readouterr().err.partition("_given")[2]
+    rules = oracle.rules(oracle.itemsets(baskets, 5), baskets)
+    assert rules_of(result) == {rule: n for rule, n in rules.items() if rule[1] == (0,)}
+
+
 def test_a_consequent_narrows_the_search_itself(db):
     baskets = baskets_of("5×abcdef, 2×az")
     assert db.mine(baskets, min_count=2, consequent="z").levels.rows()[-1][:3] == (2, 6, 1)

@@ -46,6 +46,22 @@ def test_agrees_with_the_oracle(db, events, minutes, min_count):
     assert itemsets_of(result) == oracle.itemsets(together, min_count)
 
 
+@given(st.lists(event, min_size=20, max_size=40), st.integers(1, 2))
+def test_max_consequent_filters_the_full_result(db, events, most):
+    db.create("lines", "basket INTEGER, seen INTEGER, item TEXT", events)
+    result = db.mine(time="seen", within=4, min_count=1, max_consequent=most)
+    rules = brute_force(events, 4, 1)[1]
+    assert rules_of(result) == {rule: n for rule, n in rules.items() if len(rule[1]) <= most}
+
+
+def test_max_consequent_narrows_the_search(db):
+    rows = [(1, 0, 0)] + [(1, 1, item) for item in range(1, 61)]
+    db.create("lines", "basket INTEGER, seen INTEGER, item INTEGER", rows)
+    assert (
+        db.mine(time="seen", within=1, min_count=1, max_consequent=1, antecedent=0).run.rules == 60
+    )
+
+
 @pytest.mark.parametrize(
     ("sql_type", "times", "within"),
     [

@@ -17,6 +17,7 @@ class Coding:
     items: Table  # the coded ones
     anchored: bool = False  # whether only itemsets that hold an anchor are wanted
     barred: Table | None = None  # pairs of codes that no itemset may hold
+    most_others: int | None = None  # the most items of a wanted itemset that are no anchors
 
 
 def count_item_lines(run: Run, lines: Lines, segments: Segments) -> Table:
@@ -43,7 +44,8 @@ def code_items(
         "items", engine.sql.item_codes(item_lines, segments.table, roles, commonest)
     )
     barred = run.ancestry and engine.scratch("barred", engine.sql.barred_pairs(items, run.ancestry))
-    return Coding(segments, item_lines, items, anchor != "TRUE", barred)
+    most_others = options.max_consequent if options.time else None
+    return Coding(segments, item_lines, items, anchor != "TRUE", barred, most_others)
 
 
 def shown_item(run: Run) -> str:

@@ -49,7 +49,7 @@ _KINDS: dict[str, Kind] = {
     '"char"': "text",
 }
 _REMEDIES = {
-    "42501": "Ask for SELECT on the source, and USAGE and CREATE on the schema given in --name.",
+    "42501": "Ask for SELECT on the source, and USAGE and CREATE on the schema of the result.",
     "25006": "Results need a database that can be written: use the primary server.",
     "57014": "Raise statement_timeout for this role, or raise the threshold.",
     "53100": "Free some disk on the server, or raise the threshold.",

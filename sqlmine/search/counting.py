@@ -16,6 +16,8 @@ _MOST_PAIR_BATCHES = 16
 LONG_BASKET = 500
 # From this many pairs up, batches run side by side on an engine that gains from it.
 PARALLEL_PAIRS = 300_000
+# Up to this many candidates for each item of a basket, bitmaps of items beat those of pairs.
+FEW_CANDIDATES = 1000
 # From this many blocks up, it pays to drop those that a level no longer needs.
 NARROW_BITMAPS_FROM = 10_000
 
@@ -125,15 +127,25 @@ def count_itemsets(run: Run, baskets: Baskets, itemsets: str) -> Table:
     engine, sql = run.engine, run.engine.sql
     candidates = engine.scratch("given", sql.given_candidates(itemsets))
     sizes = [size for (size,) in engine.rows(sql.given_sizes(candidates))] or [1]
-    bitmaps = [pair_bitmaps(run, baskets, candidates.name)] if sizes[-1] > 1 else []
+    of_items = (
+        not baskets.weighted and candidates.rows * baskets.size < FEW_CANDIDATES * baskets.lines
+    )
+    bitmaps = []
+    if sizes[-1] > 1 and of_items:
+        bitmaps.append(engine.scratch("bitmaps", sql.item_bitmaps(baskets, candidates)))
+    elif sizes[-1] > 1:
+        bitmaps.append(pair_bitmaps(run, baskets, candidates.name))
 
     def count(size: int) -> str:
         given = sql.given_of_size(candidates, size)
         if size == 1:
             return sql.count_given_items(given, baskets)
-        if size == 2:
+        if size == 2 and not of_items:
             return sql.count_candidate_pairs(baskets, given, *bitmaps)
-        return sql.count_candidates(baskets, given, size, *bitmaps)
+        blocks = bitmaps[0].rows
+        return sql.count_candidates(
+            baskets, given, size, *bitmaps, blocks=blocks, of_items=of_items
+        )
 
     counts = engine.scratch("counts", map(count, sizes))
     counted = engine.scratch("counted", sql.given_counts(candidates, counts))

@@ -98,7 +98,15 @@ class _Search:
         limit = limits.check_outlook(self.run, coding, self.levels)
         candidates = engine.scratch(
             f"candidates_{size}",
-            self.sql.candidates(self.levels[-1], size, coding.anchored, coding.barred, limit),
+            self.sql.candidates(
+                self.levels[-1],
+                size,
+                coding.anchored,
+                coding.barred,
+                limit,
+                self.sql.anchor_codes(coding.items),
+                coding.most_others,
+            ),
         )
         limits.check_candidates(self.run, candidates.rows, size)
         level = None

@@ -71,7 +71,7 @@ def _look_ahead(run: Run, coding: Coding, levels: list[Table]) -> int:
             levels[-1], levels[-2], levels[0], coding.segments.table, exact(options.min_confidence)
         )
     )
-    if not coding.barred:
+    if not (coding.barred or coding.most_others):
         room = options.size_limit and options.size_limit - (size - 1)
         proven = sum(level.rows for level in levels)
         proven += sum(prefixes * _subsets(sure, 2, room) for _, sure, _, prefixes in outlook)

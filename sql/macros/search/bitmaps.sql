@@ -81,6 +81,24 @@ GROUP BY pairs.pair_id, block
 {% endmacro %}
 
 
+{# One row per block of the bitmap, over all baskets, of each item that a candidate holds: as if
+   every basket began with an item 0. These are quick to make and slow to count with, which suits
+   a few candidates. #}
+{% macro item_bitmaps(d, baskets, candidates) %}
+WITH marks AS (
+    SELECT codes, (rowid >> 9) * 64 AS block, {{ d.bitmap_with_bit('CAST(rowid & 511 AS INTEGER)') | indent(8) }}
+    FROM {{ baskets.table }}
+),
+lines AS (
+    SELECT marks.*, {{ d.unnest('codes') }} AS pair_id FROM marks
+)
+SELECT pair_id, block, {{ d.bitmap_or() | indent }}
+FROM lines
+WHERE pair_id IN (SELECT {{ d.unnest('codes') }} FROM {{ candidates }})
+GROUP BY pair_id, block
+{% endmacro %}
+
+
 {# One row per two-item candidate that occurs: (candidate_id, basket_count). #}
 {% macro count_candidate_pairs(d, baskets, candidates, bitmaps) %}
 SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, baskets, 'bitmap', 'bitmap') }} AS basket_count
@@ -110,16 +128,18 @@ WHERE pair_id IN (SELECT pair_id FROM ({{ sqlmine.needed_pairs(d, baskets, candi
 
 
 {# One row per candidate of `size` items (3 or more) in at least `floor` baskets:
-   (candidate_id, basket_count).
+   (candidate_id, basket_count). With bitmaps `of_items`, the size may be 2.
 
    Candidates with one prefix share the AND of its pairs. The joins are outer ones because planners
    leave those in order: two bitmaps joined on the block alone would be a cross product. #}
-{% macro count_candidates(d, baskets, candidates, size, bitmaps, floor=1, blocks=0) %}
-{% set places = range(2, size) %}
+{% macro count_candidates(d, baskets, candidates, size, bitmaps, floor=1, blocks=0, of_items=false) %}
+{% set places = range(1 if of_items else 2, size) %}
+{% set first_code = '0' if of_items else 'candidates.first_code' %}
+{% set leading = 'bitmap_' ~ places[0] %}
 WITH prefixes AS (
     SELECT DISTINCT
         {% for place in places %}
-        {{ sqlmine.pair_id(baskets, 'first_code', d.element('codes', place)) }} AS pair_{{ place }},
+        {{ sqlmine.pair_id(baskets, first_code, d.element('codes', place)) }} AS pair_{{ place }},
         {% endfor %}
         prefix_key
     FROM {{ candidates }} AS candidates
@@ -127,13 +147,13 @@ WITH prefixes AS (
 prefix_bitmaps AS (
     SELECT
         prefixes.prefix_key,
-        bitmap_2.block,
+        {{ leading }}.block,
         {{ d.bitmap_and('bitmap_', places) | indent(8) }}
-    FROM {{ d.spread(bitmaps, ['*'], blocks) }} AS bitmap_2
-    JOIN prefixes ON prefixes.pair_2 = bitmap_2.pair_id
+    FROM {{ d.spread(bitmaps, ['*'], blocks) }} AS {{ leading }}
+    JOIN prefixes ON prefixes.pair_{{ places[0] }} = {{ leading }}.pair_id
     {% for place in places[1:] %}
     LEFT JOIN {{ bitmaps }} AS bitmap_{{ place }}
-        ON bitmap_{{ place }}.pair_id = prefixes.pair_{{ place }} AND bitmap_{{ place }}.block = bitmap_2.block
+        ON bitmap_{{ place }}.pair_id = prefixes.pair_{{ place }} AND bitmap_{{ place }}.block = {{ leading }}.block
     {% endfor %}
 ),
 counts AS (
@@ -143,7 +163,7 @@ counts AS (
     FROM prefix_bitmaps AS prefix
     LEFT JOIN {{ candidates }} AS candidates ON candidates.prefix_key = prefix.prefix_key
     LEFT JOIN {{ bitmaps }} AS last_pair
-        ON last_pair.pair_id = {{ sqlmine.pair_id(baskets, 'candidates.first_code', 'candidates.last_code') }}
+        ON last_pair.pair_id = {{ sqlmine.pair_id(baskets, first_code, 'candidates.last_code') }}
         AND last_pair.block = prefix.block
     GROUP BY candidates.rowid
 )

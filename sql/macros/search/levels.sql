@@ -53,8 +53,9 @@ NOT EXISTS (
 
 
 {# One row per candidate of `size` items (3 or more), by Apriori-Gen from the level below.
-   An `anchored` search has not counted the subset that lacks the first item. #}
-{% macro candidates(d, level, size, anchored=false, barred=none, limit=none) %}
+   An `anchored` search has not counted the subset that lacks the first item. It may allow
+   only `most_others` items beside its `anchors`, a SELECT of their codes. #}
+{% macro candidates(d, level, size, anchored=false, barred=none, limit=none, anchors=none, most_others=none) %}
 WITH joined AS (
     SELECT
         {{ sqlmine.toggled(d, 'a.itemset_key', 'b.last_code') }} AS itemset_key,
@@ -67,6 +68,8 @@ WITH joined AS (
     JOIN {{ level }} AS b ON b.prefix_key = a.prefix_key AND b.last_code > a.last_code
     {% if barred %}
     WHERE {{ sqlmine.may_meet(barred, 'a.last_code', 'b.last_code') }}
+    {% elif most_others and size - most_others > 1 %}
+    WHERE {{ d.element('a.codes', size - most_others) }} IN ({{ anchors }})
     {% endif %}
 ),
 {# The subset without the first item prunes most, so it is looked up first. #}
