@@ -93,7 +93,7 @@ CASES = [
         "`--by` 457 stores",
         {"by": "store_id", "min_support": 0.015, "min_count": lambda db, copies: 10 * copies},
     ),
-    Case("No segments, about as many itemsets", {"min_support": 0.00048}),
+    Case("No segments, about as many itemsets", {"min_support": 0.00055}),
     Case(
         "`--hierarchy`",
         {"hierarchy": "SELECT item, min(department) FROM sales GROUP BY 1", "min_support": 0.01},

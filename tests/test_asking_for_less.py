@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from importlib import import_module
 from math import comb
 
 import pytest
@@ -16,8 +17,12 @@ from tests.helpers import baskets_of, confidences, itemsets_of, rules_of, small_
 listed = st.sets(st.sampled_from("abcde"), max_size=3)
 
 
+@pytest.mark.parametrize("many_items", [0, 300], ids=["filtered", "anchored"])
 @given(small_baskets, listed, listed, st.sets(st.sampled_from("fg")), confidences)
-def test_item_constraints_filter_the_full_result(db, baskets, left, right, excluded, confidence):
+def test_item_constraints_filter_the_full_result(
+    db, monkeypatch, many_items, baskets, left, right, excluded, confidence
+):
+    monkeypatch.setattr(import_module("sqlmine.algorithms.apriori"), "MANY_ITEMS", many_items)
     baskets = [*baskets, "abcde"]
     result = db.mine(
         baskets,

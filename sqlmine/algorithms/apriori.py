@@ -12,9 +12,16 @@ from sqlmine.run import Run
 from sqlmine.search import BasketCounter, Counter, Found, count_itemsets, limits, search
 from sqlmine.search.levels import frequent_pairs, raised
 
+# An anchored search cannot prune its triples, and common anchors give it long bitmaps.
+# Past both of these, it is quicker to find all itemsets and publish those with an anchor.
+MANY_ITEMS = 300
+COMMON_ANCHORS = 0.15
+
 
 def apriori(run: Run, lines: Lines) -> Found:
     coding = choose_items(run, lines)
+    if _has_common_anchors(run, coding):
+        coding = encode.code_items(run, coding.segments, coding.item_lines, narrow=False)
     return search_baskets(run, coding, encode.encode_baskets(run, lines, coding))
 
 
@@ -60,3 +67,13 @@ def with_subsets(run: Run, found: Found, count: Callable[[str], Table]) -> Found
     counted = count(f"({sql.unanchored_subsets(found.itemsets, coding.items)})")
     selects = [sql.all_rows(found.itemsets), sql.keyed_itemsets(counted, coding.items)]
     return replace(found, itemsets=run.engine.scratch("itemsets", selects))
+
+
+def _has_common_anchors(run: Run, coding: Coding) -> bool:
+    options, segments = run.options, coding.segments
+    if not coding.anchored or options.time or options.top_itemsets:
+        return False
+    if coding.items.rows <= MANY_ITEMS * segments.table.rows:
+        return False
+    (lines,) = run.engine.row(run.engine.sql.anchor_lines(coding.items, coding.item_lines))
+    return bool(lines > COMMON_ANCHORS * segments.baskets)

@@ -25,9 +25,17 @@ def count_item_lines(run: Run, lines: Lines, segments: Segments) -> Table:
 
 
 def code_items(
-    run: Run, segments: Segments, item_lines: Table, commonest: int | None = None
+    run: Run,
+    segments: Segments,
+    item_lines: Table,
+    commonest: int | None = None,
+    *,
+    narrow: bool = True,
 ) -> Coding:
-    """Codes for the items that may be frequent and that the options allow."""
+    """Codes for the items that may be frequent and that the options allow.
+
+    Unless it is to `narrow` the search, anchors only mark the itemsets to publish.
+    """
     engine, options = run.engine, run.options
     allowed = f"NOT {_among(run, options.exclude)}" if options.exclude else "TRUE"
     antecedent, consequent = (
@@ -41,11 +49,11 @@ def code_items(
         antecedent, consequent = f"{anchor} AND {antecedent}", f"NOT {anchor} AND {consequent}"
     roles = {"antecedent": antecedent, "consequent": consequent, "anchor": anchor}
     items = engine.scratch(
-        "items", engine.sql.item_codes(item_lines, segments.table, roles, commonest)
+        "items", engine.sql.item_codes(item_lines, segments.table, roles, commonest, narrow)
     )
     barred = run.ancestry and engine.scratch("barred", engine.sql.barred_pairs(items, run.ancestry))
     most_others = options.max_consequent if options.time else None
-    return Coding(segments, item_lines, items, anchor != "TRUE", barred, most_others)
+    return Coding(segments, item_lines, items, narrow and anchor != "TRUE", barred, most_others)
 
 
 def shown_item(run: Run) -> str:

@@ -15,7 +15,9 @@ def confident_splits(run: Run, found: Found) -> str:
     engine, sql, options = run.engine, run.engine.sql, run.options
     confidence = exact(options.min_confidence)
     itemsets = f"({sql.no_rows(found.itemsets)})" if options.no_rules else found.itemsets.name
-    followers = sql.follower_codes(found.coding.items) if found.coding.anchored else None
+    followers = (
+        sql.follower_codes(found.coding.items) if options.consequent or options.time else None
+    )
     first = sql.first_splits(itemsets, confidence, followers)
     levels = [engine.scratch("splits_1", first)]
     while True:

@@ -26,10 +26,11 @@ def pair_bitmaps(run: Run, baskets: Baskets, candidates: str) -> Table:
 
     def selects() -> Iterator[str]:
         for share in _shares(baskets, engine.lines_per_batch):
-            others = engine.scratch("others", sql.other_items(baskets, pairs, share))
             positions = engine.scratch(
                 "positions", sql.first_item_positions(baskets, pairs, share, planes)
             )
+            few = positions if positions.rows * share.shares < baskets.size else None
+            others = engine.scratch("others", sql.other_items(baskets, pairs, share, few))
             yield sql.pair_bitmaps(baskets, positions, others, pairs, share, positions.rows)
             engine.discard(others, positions)
 

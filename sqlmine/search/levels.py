@@ -90,7 +90,9 @@ class _Search:
     def _pair_candidates(self) -> int:
         if not (self.coding.anchored or self.coding.segments.segmented):
             return comb(self.levels[0].rows, 2)
-        twice = self.engine.row(self.sql.pair_candidates(self.levels[0], self.coding.items))[0]
+        twice = self.engine.row(
+            self.sql.pair_candidates(self.levels[0], self.coding.items, self.coding.anchored)
+        )[0]
         return int(twice) // 2
 
     def _larger(self, size: int) -> tuple[int, Table | None]:

@@ -78,7 +78,7 @@ def _look_ahead(run: Run, coding: Coding, levels: list[Table]) -> int:
         if proven > options.max_itemsets:
             raise _too_many_itemsets(run, proven, size)
         # Only for pairs does the outlook know the count of every item involved.
-        if size == 2 and not (options.no_rules or coding.anchored):
+        if size == 2 and not (options.no_rules or options.consequent or coding.anchored):
             rules = sum(
                 prefixes * _subsets(sure, 1, room, lambda added: _splits(options, added + 1))
                 for _, sure, confident, prefixes in outlook

@@ -11,9 +11,9 @@ GROUP BY segment_id, item
 
    `roles` holds SQL conditions on an item: whether it may be in an `antecedent`, whether it may be
    in a `consequent`, and whether it is an `anchor`, one of which every wanted itemset holds.
-   Anchors get the first codes, so an itemset holds one exactly when it starts with one.
+   With `anchors_first`, an itemset holds one exactly when it starts with one.
    With `commonest`, only the anchors and that many other items of each segment are kept. #}
-{% macro item_codes(item_lines, segments, roles, commonest=none) %}
+{% macro item_codes(item_lines, segments, roles, commonest=none, anchors_first=true) %}
 WITH allowed AS (
     SELECT
         counted.*,
@@ -26,7 +26,7 @@ WITH allowed AS (
       AND ({{ roles.antecedent }} OR {{ roles.consequent }})
 )
 SELECT
-    CAST(row_number() OVER (ORDER BY segment_id, is_anchor DESC, lines, item) AS INTEGER) AS code,
+    CAST(row_number() OVER (ORDER BY segment_id, {{ 'is_anchor DESC, ' if anchors_first else '' }}lines, item) AS INTEGER) AS code,
     segment_id, item, in_antecedent, in_consequent, is_anchor
 {% if commonest %}
 FROM (
@@ -37,6 +37,15 @@ WHERE place <= {{ commonest }}
 {% else %}
 FROM allowed
 {% endif %}
+{% endmacro %}
+
+
+{# One row: the lines of all anchors. #}
+{% macro anchor_lines(items, item_lines) %}
+SELECT coalesce(sum(lines), 0)
+FROM {{ item_lines }} AS counted
+JOIN {{ items }} AS items ON items.item = counted.item AND items.segment_id = counted.segment_id
+WHERE is_anchor
 {% endmacro %}
 
 

@@ -14,10 +14,10 @@ WHERE other_code <> first_code
 
 
 {# One row per basket, of a `share` (a range of rowids), that holds the other item of some pair:
-   those items alone. #}
-{% macro other_items(d, baskets, pairs, share) %}
+   those items alone. With `positions`, only for the baskets that are there. #}
+{% macro other_items(d, baskets, pairs, share, positions=none) %}
 SELECT basket_id, {{ d.collect('code') }} AS codes
-FROM ({{ sqlmine.lines_of_share(d, baskets, share) }}) AS lines
+FROM ({{ sqlmine.lines_of_share(d, baskets, share, positions) }}) AS lines
 WHERE code IN (SELECT other_code FROM {{ pairs }})
 GROUP BY basket_id
 {% endmacro %}
@@ -45,10 +45,12 @@ WHERE code IN (SELECT first_code FROM {{ pairs }})
 {% endmacro %}
 
 
-{% macro lines_of_share(d, baskets, share) %}
+{% macro lines_of_share(d, baskets, share, positions=none) %}
 SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code{{ ', weight' if baskets.weighted else '' }}
 FROM {{ baskets.table }}
-{% if share.shares > 1 %}
+{% if positions %}
+WHERE rowid IN (SELECT basket_id FROM {{ positions }})
+{% elif share.shares > 1 %}
 WHERE rowid BETWEEN {{ share.first_rowid }} AND {{ share.last_rowid }}
 {% endif %}
 {% endmacro %}

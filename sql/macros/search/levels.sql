@@ -139,12 +139,13 @@ WHERE itemsets.basket_count >= segments.min_count
 
 
 {# One row: twice the number of pairs of frequent items that start with an anchor. #}
-{% macro pair_candidates(level, items) %}
+{% macro pair_candidates(level, items, anchored=true) %}
+{% set is_anchor = 'is_anchor' if anchored else 'TRUE' %}
 SELECT coalesce(sum(anchors * (anchors - 1) + 2 * anchors * others), 0)
 FROM (
     SELECT
-        count(CASE WHEN is_anchor THEN 1 END) AS anchors,
-        count(CASE WHEN NOT is_anchor THEN 1 END) AS others
+        count(CASE WHEN {{ is_anchor }} THEN 1 END) AS anchors,
+        count(CASE WHEN NOT {{ is_anchor }} THEN 1 END) AS others
     FROM {{ level }} AS level
     JOIN {{ items }} AS items ON items.code = level.first_code
     GROUP BY items.segment_id
