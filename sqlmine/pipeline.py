@@ -50,13 +50,13 @@ def _find_in_source(workplace: Workplace, given: Any, schema: str) -> _Mined:
     log.info(f"Reading {source.title}")
     with reading(source):
         lines = workplace.take(read_lines(run, source, once=workplace.run is not run))
-    workplace.run.engine.tune()
+    workplace.tune()
     return stored, source, find_itemsets(workplace.run, lines), lines
 
 
 def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
     run = workplace.home
-    workplace.run.engine.tune()
+    workplace.tune()
     with sites.connected(run) as connected:
         sources = connected.each(lambda site: open_source(site.engine, given, run.options))
         stored = claim_name(run, schema, sources[0].name)

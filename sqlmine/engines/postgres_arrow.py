@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -20,8 +22,8 @@ if TYPE_CHECKING:
     from sqlmine.engines.postgres import Postgres
 
 _BATCH_ROWS = 20_000
+_PARSED_AT_ONCE = 4
 _COPY_IN_ROWS = 5_000
-# An xid can be hashed but not sorted. Sorting costs half as much again, and may reorder a batch.
 _COPY_OUT = """COPY (
 SELECT convert_to(CAST(row_to_json(batches) AS text), 'UTF8')
 FROM (
@@ -29,9 +31,8 @@ FROM (
     FROM (
         SELECT row_number() OVER () AS place, * FROM ({select}) AS streamed ({names})
     ) AS numbered
-    GROUP BY CAST(CAST(place / {batch_rows} AS text) AS xid)
-) AS batches
-ORDER BY first_place
+    GROUP BY {batch}
+) AS batches{order}
 ) TO STDOUT (FORMAT binary)"""
 _ARROW_TYPES = {
     "smallint": pa.int16(),
@@ -64,15 +65,20 @@ def stream(engine: Postgres, select: str) -> pa.RecordBatchReader:
             value = f"CAST({value} AS text{suffix})"
         arrays[f"column_{place}"] = f"json_agg({value}) AS column_{place}"
     schema = pa.schema(fields)
+    batch, order = f"place / {_BATCH_ROWS}", ""
+    if re.search(r"\border\s+by\b", select, re.IGNORECASE):
+        # Grouping by a sort may reorder the rows of a batch. An xid can only be hashed.
+        batch, order = f"CAST(CAST({batch} AS text) AS xid)", " ORDER BY first_place"
     copy_out = _COPY_OUT.format(
         select=select,
         names=", ".join(arrays),
         arrays=", ".join(arrays.values()),
-        batch_rows=_BATCH_ROWS,
+        batch=batch,
+        order=order,
     )
     with _copying(engine, copy_out) as copy:
         # Reading to the end frees the connection, whatever the caller does with the rows.
-        return spooled(schema, (_batch(packed, schema) for (packed,) in copy.rows())).to_reader()
+        return spooled(schema, _batches(copy, schema)).to_reader()
 
 
 @contextmanager
@@ -83,6 +89,17 @@ def _copying(engine: Postgres, statement: str) -> Iterator[psycopg.Copy]:
         psycopg.Cursor(connection).copy(tagged.encode(connection.info.encoding)) as copy,
     ):
         yield copy
+
+
+def _batches(copy: psycopg.Copy, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    """Parses a few batches side by side, while the server sends the next."""
+    parsing: deque[Future[pa.RecordBatch]] = deque()
+    with ThreadPoolExecutor(_PARSED_AT_ONCE) as threads:
+        for (packed,) in copy.rows():
+            parsing.append(threads.submit(_batch, packed, schema))
+            if len(parsing) > _PARSED_AT_ONCE:
+                yield parsing.popleft().result()
+        yield from (each.result() for each in parsing)
 
 
 def _batch(packed: bytes, schema: pa.Schema) -> pa.RecordBatch:

@@ -57,6 +57,12 @@ class Workplace:
         log.info(f"Moved {table.rows:,} lines")
         return replace(lines, relation=f"({transfer.exact(here, table)})", is_table=True)
 
+    def tune(self) -> None:
+        """From here on, both databases run only sqlmine's own statements."""
+        self.home.engine.tune()
+        if self.run is not self.home:
+            self.run.engine.tune()
+
     def deliver(self, tables: dict[str, str]) -> dict[str, str]:
         """For SELECTs of result tables here, the SELECTs that give the same rows in --db."""
         return {suffix: self._delivered(suffix, select) for suffix, select in tables.items()}
