@@ -15,7 +15,7 @@ from sqlmine.rules.advice import advise
 from sqlmine.run import Run, log
 from sqlmine.search import Found
 from sqlmine.sites import Workplace, open_workplace
-from sqlmine.source import Source, needs_database, open_source
+from sqlmine.source import Source, open_source
 from sqlmine.source.reading import reading as reading
 from sqlmine.source.reading import scans
 
@@ -24,17 +24,11 @@ MoreTables = Callable[[Run, Stored, str], Mapping[str, str | Kept]]
 _Mined = tuple[Stored, Source, Found, Lines | None]
 
 
-def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
-    if options.site:
-        sites.check_request(given, options)
-    access: Access = "write" if needs_database(given) and not options.site else "create"
-    with start_run(database, options, access) as run:
-        return mine_in(run, given)
-
-
 def mine_in(
     run: Run, given: Any, more_tables: MoreTables | None = None
 ) -> tuple[ResultName, RunRecord]:
+    if run.options.site:
+        run.options = sites.checked(given, run.options)
     schema = work_in_result_schema(run)
     with open_workplace(run) as workplace:
         find = _find_at_sites if run.options.site else _find_in_source
@@ -67,7 +61,8 @@ def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
 @contextmanager
 def start_run(database: Database, options: Options, access: Access) -> Iterator[Run]:
     """A run in its transaction, which commits when the block ends."""
-    with database.connect(access) as engine:
+    # With --site, the database holds no source and may be a new file.
+    with database.connect("create" if options.site else access) as engine:
         engine.show_sql = options.show_sql
         with engine.transaction(options.memory_limit, options.threads):
             yield Run(engine, options)

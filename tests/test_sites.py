@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 import sqlmine
 from sqlmine.engines.duckdb import DuckDB
 from sqlmine.engines.postgres import Postgres
-from sqlmine.errors import DatabaseError, InputError
+from sqlmine.errors import DatabaseError, InputError, LimitError
 from tests import oracle
 from tests.databases import DuckDb, PostgresDb
 from tests.helpers import assert_exact, baskets_of, itemsets_of, small_baskets, textbook
@@ -331,12 +331,20 @@ def test_a_read_only_connection_and_the_result_database_can_be_sites(duckdb_db, 
     assert_exact(result, ["ab", "abc"])
 
 
-def test_the_command_line_makes_the_result_database(cli, files):
+def test_the_command_line_makes_a_result_to_refresh_from_anywhere(cli, files, monkeypatch):
     deal(files, ["ab", "ab", "b"])
-    sites = [word for site in files for word in ("--site", site.target)]
+    sites = ["--site", "east/test.duckdb", "--site", "west/test.duckdb"]
     outcome = cli("mine", *f"lines --basket basket --item item --algorithm {COUNT}".split(), *sites)
     assert outcome.status == 0, outcome.err
-    assert_exact(sqlmine.open("sqlmine.duckdb", "lines"), ["ab", "ab", "b"], 2)
+    files[1].insert("lines", [(9, "a")])
+    monkeypatch.chdir("east")
+    assert_exact(sqlmine.refresh("../sqlmine.duckdb", "lines"), ["ab", "ab", "b", "a"], 2)
+
+
+def test_a_basket_that_proves_too_many_itemsets_is_refused_early(duckdb_db, files):
+    deal(files, [[1], range(60)])
+    with pytest.raises(LimitError, match=r"^Site .*west.*One basket of 60 items"):
+        mine(duckdb_db, files, min_count=1)
 
 
 @pytest.mark.parametrize(
@@ -361,3 +369,11 @@ def test_what_sites_cannot_do_is_refused(duckdb_db, files, options, message):
 def test_a_site_given_twice_is_refused(duckdb_db, files):
     with pytest.raises(InputError, match="twice"):
         mine(duckdb_db, [files[0], files[1], files[0]])
+
+
+@pytest.mark.spark
+def test_spark_can_be_a_site_and_can_work_in_duckdb(duckdb_db, spark_db, files):
+    baskets = baskets_of("3×abc, 2×ab, c")
+    deal([spark_db, files[0]], baskets)
+    assert_exact(mine(duckdb_db, [spark_db, files[0]], min_count=2), baskets, 2)
+    assert_exact(spark_db.mine(min_count=1, work_in=":memory:"), baskets[::2])

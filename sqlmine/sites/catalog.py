@@ -11,6 +11,7 @@ from sqlmine.baskets import Lines, read_lines
 from sqlmine.encode import Baskets, Coding, Segments
 from sqlmine.engines import Column, Table
 from sqlmine.errors import InputError
+from sqlmine.search import limits
 from sqlmine.sites import transfer
 from sqlmine.sites.site import Site, Sites
 from sqlmine.sites.values import SiteType, result_type, travels_as_text
@@ -97,20 +98,16 @@ class Catalog:
             select = site.engine.sql.site_codes(
                 site.receive("codes", codes[site.number]), held.items
             )
-            # The limits judge a site's baskets by the thresholds of the whole.
-            segments = replace(
-                held.segments,
-                min_count=coding.segments.min_count,
-                highest_min_count=coding.segments.highest_min_count,
-            )
             own = replace(
                 coding,
-                segments=segments,
+                segments=held.segments,
                 item_lines=held.items,
                 items=site.engine.scratch("items", select),
                 barred=None,
             )
-            return Encoded(own, encode.encode_baskets(site.run, held.lines, own))
+            baskets = encode.encode_baskets(site.run, held.lines, own)
+            limits.check_baskets(site.run, baskets, coding)
+            return Encoded(own, baskets)
 
         return self._sites.each(encode_at)
 

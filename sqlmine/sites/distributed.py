@@ -1,10 +1,11 @@
 """Count distribution and data distribution: Apriori, with the counting done at the sites."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from sqlmine.algorithms.apriori import code_frequent, with_subsets
 from sqlmine.baskets import Lines
+from sqlmine.engines import Database
 from sqlmine.errors import InputError
 from sqlmine.options import Options, flag_name
 from sqlmine.run import Run
@@ -24,8 +25,8 @@ _COUNTERS: dict[str, type[SiteCounter]] = {
 _NOT_WITH_SITES = ("value", "control_for", "near")
 
 
-def check_request(given: Any, options: Options) -> None:
-    """Refuses what cannot be mined at sites."""
+def checked(given: Any, options: Options) -> Options:
+    """Refuses what cannot be mined at sites. Files get the full paths that a refresh needs."""
     for name in _NOT_WITH_SITES:
         if getattr(options, name):
             raise InputError(f"--site cannot be combined with {flag_name(name)}.")
@@ -34,6 +35,13 @@ def check_request(given: Any, options: Options) -> None:
             "With --site, the source is a table, a view or a SELECT that each site has,"
             " not a file or a frame."
         )
+    targets = [Database(site).target for site in options.site]
+    for target in targets:
+        if targets.count(target) > 1:
+            raise InputError(
+                f"--site lists {Database(target)} twice, which would count its baskets twice."
+            )
+    return replace(options, site=tuple(targets))
 
 
 def search_sites(

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from sqlmine.engines import Database, Engine, Table
-from sqlmine.errors import InputError, SqlmineError
-from sqlmine.passwords import without_password
+from sqlmine.errors import SqlmineError
 from sqlmine.run import Run
 from sqlmine.sites import transfer
 
@@ -42,7 +41,7 @@ class Site:
         self.number = number
         self.database = Database(given)
         is_address = isinstance(self.database.target, str)
-        self.name = without_password(str(given)) if is_address else f"number {number + 1}"
+        self.name = str(self.database) if is_address else f"number {number + 1}"
         self.traffic = Traffic()
 
     @property
@@ -111,12 +110,6 @@ def _cancel(working: dict[Future[T], Site]) -> None:
 def connected(run: Run) -> Iterator[Sites]:
     """The sites, each in a transaction that takes its work tables with it."""
     sites = Sites(Site(number, given) for number, given in enumerate(run.options.site))
-    targets = [site.database.target for site in sites]
-    for site in sites:
-        if targets.count(site.database.target) > 1:
-            raise InputError(
-                f"--site lists {site.name} twice, which would count its baskets twice."
-            )
 
     def connect(site: Site) -> None:
         site.run = Run(stack.enter_context(_transaction(site, run)), run.options)
