@@ -6,11 +6,14 @@ import re
 import signal
 import sys
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
 from sqlmine.errors import SqlmineError
-from sqlmine.passwords import without_password
+from sqlmine.passwords import scrubbed, without_password
+
+_OPTION_AND_VALUE = re.compile(r"\A(--[\w-]+)=")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -41,16 +44,21 @@ def run_command(arguments: list[str]) -> int:
     except click.ClickException as error:
         shown = io.StringIO()
         error.show(shown)
-        # A misplaced URL is quoted back, password and all.
-        click.echo(
-            re.sub(r"\S+://\S+", lambda url: without_password(url[0]), shown.getvalue()),
-            err=True,
-            nl=False,
-        )
-        return error.exit_code
+        message, status = shown.getvalue().rstrip(), error.exit_code
     except SqlmineError as error:
-        click.echo(f"Error: {error}", err=True)
-        return error.exit_status
+        message, status = f"Error: {error}", error.exit_status
     except click.Abort:
-        click.echo("Interrupted.", err=True)
-        return 130
+        message, status = "Interrupted.", 130
+    click.echo(_without_passwords(message, arguments), err=True)
+    return status
+
+
+def _without_passwords(message: str, arguments: list[str]) -> str:
+    """An address given in the wrong place is quoted back, whole or in parts."""
+    words = [word for argument in arguments for word in _OPTION_AND_VALUE.split(argument) if word]
+    for before, word in pairwise(["", *words]):
+        if re.search(r"://|(host|dbname)\s*=", word):
+            message = message.replace(word, without_password(word))
+            if before not in ("--db", "--site", "--work-in"):
+                message = scrubbed(message, word)
+    return message

@@ -13,6 +13,7 @@ import duckdb
 from sqlglot.dialects.duckdb import DuckDB as DuckDBDialect
 
 from sqlmine.engines.base import Access, Column, Engine, Kind, Relation, Row, Table
+from sqlmine.engines.duckdb_spill import private_spill_folder
 from sqlmine.errors import DatabaseError, InputError, StatementError
 from sqlmine.option_values import byte_size
 from sqlmine.sqltext import SqlText
@@ -54,9 +55,16 @@ class DuckDB(Engine):
         super().__init__(target, access)
         self._owns_connection = isinstance(target, str)
         self._settings_before: dict[str, object] = {}
+        self._closing = ExitStack()
         self.connection: duckdb.DuckDBPyConnection = (
             _open(target, access) if self._owns_connection else target
         )
+        if self._owns_connection and access in ("create", "write") and self._is_alone():
+            self._closing.enter_context(private_spill_folder(target))
+
+    def _is_alone(self) -> bool:
+        """Whether this process has no other connection. The file's lock keeps out other ones."""
+        return self._fetch("SELECT count FROM duckdb_connection_count()") == [(1,)]
 
     @classmethod
     def lasting(cls, db: Any) -> Any:
@@ -68,7 +76,8 @@ class DuckDB(Engine):
 
     def close(self) -> None:
         if self._owns_connection:
-            self.connection.close()
+            with self._closing:
+                self.connection.close()
 
     def cancel(self) -> None:
         self.connection.interrupt()
@@ -91,6 +100,10 @@ class DuckDB(Engine):
             return DatabaseError(
                 f"DuckDB ran out of memory or disk ({message.partition('. ')[0]})."
                 " Raise --memory-limit or the threshold, or free some disk."
+            )
+        if re.search("No space left|File too large|quota exceeded", message):
+            return DatabaseError(
+                f"DuckDB cannot write: {message.rstrip('.')}. Free some disk, or raise the threshold."
             )
         if isinstance(error, duckdb.TransactionException) and "onflict" in message:
             return self.busy()
@@ -152,7 +165,8 @@ class DuckDB(Engine):
     @contextmanager
     def _own_transaction(self) -> Iterator[None]:
         try:
-            self.execute("BEGIN")
+            # The snapshot is taken at first use. Taken now, it is as old as the run's start time.
+            self.execute("BEGIN; SELECT txid_current()")
             yield
             self.execute("COMMIT")
         except BaseException:
@@ -204,7 +218,9 @@ class DuckDB(Engine):
     def lock(self, runs: Relation, exists: bool) -> None:
         # A second writer of these rows is refused at once. Two first runs collide when they create.
         if exists:
-            self.execute(f"UPDATE {self.qualified(runs)} SET format_version = format_version")
+            # DuckDB skips an update that changes nothing, so this one is made and undone.
+            flip = f"UPDATE {self.qualified(runs)} SET format_version = -format_version"
+            self.execute(f"{flip}; {flip}")
 
     def search_path(self) -> list[str]:
         current, others = self.row("SELECT current_schema(), current_schemas(false)")

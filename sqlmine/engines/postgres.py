@@ -7,7 +7,7 @@ a killed run leaves nothing behind.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, suppress, suppress
 from typing import TYPE_CHECKING, Any
 
 import psycopg
@@ -34,6 +34,8 @@ _PLANNER = {
     "parallel_tuple_cost": "0.005",
     "default_statistics_target": "5",
 }
+# A silent peer is given up after a minute, not after the two hours that TCP waits by default.
+_KEEPALIVES = {"keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
 _KINDS: dict[str, Kind] = {
     "smallint": "integer",
     "integer": "integer",
@@ -49,9 +51,12 @@ _KINDS: dict[str, Kind] = {
     '"char"': "text",
 }
 _REMEDIES = {
-    "42501": "Ask for SELECT on the source, and USAGE and CREATE on the schema of the result.",
+    "42501": "Ask for SELECT on the source, and USAGE and CREATE on the schema of the result."
+    " A result is replaced or dropped by the role that made it.",
     "25006": "Results need a database that can be written: use the primary server.",
     "57014": "Raise statement_timeout for this role, or raise the threshold.",
+    "55P03": "Another session holds a lock on a table. Try again when it has finished.",
+    "53200": "Lower --memory-limit, or raise the threshold.",
     "53100": "Free some disk on the server, or raise the threshold.",
     "53400": "Ask for a higher limit, or raise the threshold.",
 }
@@ -156,6 +161,7 @@ class Postgres(Engine):
             with self.running("BEGIN", reads_rows=False), self.connection.transaction():
                 if is_own:
                     self.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                self._watch_client()
                 self.has_snapshot = self.row("SHOW transaction_isolation")[0] in (
                     "repeatable read",
                     "serializable",
@@ -168,6 +174,12 @@ class Postgres(Engine):
         finally:
             self._work_tables.clear()
             self._settings_before.clear()
+
+    def _watch_client(self) -> None:
+        """Otherwise the statement of a killed client runs on, and keeps other runs off the name."""
+        keepalives = {f"tcp_{name}": value for name, value in _KEEPALIVES.items()}
+        with suppress(StatementError), self.connection.transaction():  # refused on Windows
+            self._set(keepalives | {"client_connection_check_interval": "200ms"})
 
     def tune(self) -> None:
         self._set(_PLANNER)
@@ -199,6 +211,14 @@ class Postgres(Engine):
                 f"UPDATE {name} SET format_version = format_version"
                 f" WHERE started_at = (SELECT max(started_at) FROM {name})"
             )
+        elif self._is_newer_than_snapshot(runs):
+            raise self.busy()
+
+    def _is_newer_than_snapshot(self, relation: Relation) -> bool:
+        # Names are looked up in the catalog as it is now, and pg_class is read in the snapshot.
+        oid = f"to_regclass({self.text.literal(self.qualified(relation))})"
+        seen = f"SELECT FROM pg_class WHERE oid = {oid}"
+        return bool(self.row(f"SELECT {oid} IS NOT NULL AND NOT EXISTS ({seen})")[0])
 
     def _work_table_name(self, name: str) -> str:
         return self.text.identifier(self.work_schema or "pg_temp", name)
@@ -284,14 +304,25 @@ def _open(url: str) -> psycopg.Connection[Any]:
     try:
         given = psycopg.conninfo.conninfo_to_dict(url)
         defaults: dict[str, Any] = {"connect_timeout": 10, "fallback_application_name": "sqlmine"}
+        defaults |= _KEEPALIVES
         return psycopg.connect(autocommit=True, **defaults | given | {"client_encoding": "utf8"})
     except (psycopg.Error, UnicodeError) as error:
-        reason = scrubbed(str(error), url).strip().partition("\n")[0].rpartition("failed: ")[2]
+        # Masking a password such as "postgres" in an ordinary message would give it away.
+        reason = str(error) if _is_well_formed(url) else scrubbed(str(error), url)
+        reason = reason.strip().partition("\n")[0].rpartition("failed: ")[2]
         kind = DatabaseError if isinstance(error, psycopg.OperationalError) else InputError
         raise kind(
             f"Cannot connect to {without_password(url)}: {' '.join(reason.split())}."
             " Check the address, and that the server is running."
         ) from None
+
+
+def _is_well_formed(url: str) -> bool:
+    """Whether libpq takes for the password all that we do, so that its errors quote none of it."""
+    with suppress(psycopg.Error, UnicodeError):
+        given, shown = map(psycopg.conninfo.conninfo_to_dict, (url, without_password(url)))
+        return shown == {key: value for key, value in given.items() if key != "password"}
+    return False
 
 
 def _run_settings(memory_limit: int | None, threads: int | None) -> dict[str, str]:

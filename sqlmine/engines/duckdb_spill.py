@@ -1,0 +1,30 @@
+"""The folder beside a database file where DuckDB spills work tables.
+
+DuckDB lets everybody read it, and a killed run leaves its files there.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def private_spill_folder(database: str) -> Iterator[None]:
+    """Sweeps the folder, and opens it only to those who can read the database.
+
+    No other connection to the database may be open when the block starts.
+    """
+    file = Path(database).resolve()
+    folder = file.with_name(f"{file.name}.tmp")
+    # Where the folder cannot be written, DuckDB says so if it ever needs it.
+    with suppress(OSError):
+        for left_over in folder.glob("duckdb_temp_*"):
+            left_over.unlink()
+        mode = file.stat().st_mode & 0o666
+        folder.mkdir(0o700, exist_ok=True)
+        folder.chmod(0o700 | mode | (mode & 0o444) >> 2)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
