@@ -34,6 +34,8 @@ for _module in pkgutil.iter_modules(__path__, f"{__name__}."):
 def main() -> None:
     # A scheduler's SIGTERM is treated as Ctrl-C: the statement is cancelled and the run undone.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # cron's locale may be ASCII
     sys.exit(run_command(sys.argv[1:]))
 
 

@@ -103,7 +103,8 @@ class DuckDB(Engine):
             )
         if re.search("No space left|File too large|quota exceeded", message):
             return DatabaseError(
-                f"DuckDB cannot write: {message.rstrip('.')}. Free some disk, or raise the threshold."
+                f"DuckDB cannot write: {message.rstrip('.')}."
+                " Free some disk, or raise the threshold."
             )
         if isinstance(error, duckdb.TransactionException) and "onflict" in message:
             return self.busy()
