@@ -15,7 +15,7 @@ from sqlmine.rules.advice import advise
 from sqlmine.run import Run, log
 from sqlmine.search import Found
 from sqlmine.sites import Workplace, open_workplace
-from sqlmine.source import Source, open_source
+from sqlmine.source import Source, needs_database, open_source
 from sqlmine.source.reading import reading as reading
 from sqlmine.source.reading import scans
 
@@ -24,11 +24,17 @@ MoreTables = Callable[[Run, Stored, str], Mapping[str, str | Kept]]
 _Mined = tuple[Stored, Source, Found, Lines | None]
 
 
+def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
+    with start_run(database, options, "write" if needs_database(given) else "create") as run:
+        return mine_in(run, given)
+
+
 def mine_in(
     run: Run, given: Any, more_tables: MoreTables | None = None
 ) -> tuple[ResultName, RunRecord]:
     if run.options.site:
-        run.options = sites.checked(given, run.options)
+        sites.check_request(given, run.options)
+        run.options = sites.with_full_paths(run.options)
     schema = work_in_result_schema(run)
     with open_workplace(run) as workplace:
         find = _find_at_sites if run.options.site else _find_in_source

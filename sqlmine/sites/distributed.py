@@ -25,8 +25,8 @@ _COUNTERS: dict[str, type[SiteCounter]] = {
 _NOT_WITH_SITES = ("value", "control_for", "near")
 
 
-def checked(given: Any, options: Options) -> Options:
-    """Refuses what cannot be mined at sites. Files get the full paths that a refresh needs."""
+def check_request(given: Any, options: Options) -> None:
+    """Refuses what cannot be mined at sites."""
     for name in _NOT_WITH_SITES:
         if getattr(options, name):
             raise InputError(f"--site cannot be combined with {flag_name(name)}.")
@@ -41,7 +41,11 @@ def checked(given: Any, options: Options) -> Options:
             raise InputError(
                 f"--site lists {Database(target)} twice, which would count its baskets twice."
             )
-    return replace(options, site=tuple(targets))
+
+
+def with_full_paths(options: Options) -> Options:
+    """Options whose sites a refresh finds again from any folder."""
+    return replace(options, site=tuple(Database(site).target for site in options.site))
 
 
 def search_sites(
