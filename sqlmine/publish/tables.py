@@ -99,7 +99,7 @@ def write_tables(
 def drop_result(engine: Engine, stored: Stored) -> None:
     relations = sorted(stored.own.values(), key=lambda relation: not relation.is_view)
     _check_no_views_on(engine, relations, "Dropping it")
-    engine.lock(stored.name.relation("runs"), exists=False)
+    engine.lock(stored.name.relation("runs"), exists=True)
     for relation in relations:
         engine.drop(relation)
 

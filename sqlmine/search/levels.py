@@ -8,6 +8,7 @@ from sqlmine.engines import Table
 from sqlmine.errors import LimitError
 from sqlmine.run import Run
 from sqlmine.search import limits
+from sqlmine.search.candidates import next_candidates
 from sqlmine.search.counting import Counter
 
 
@@ -98,18 +99,7 @@ class _Search:
     def _larger(self, size: int) -> tuple[int, Table | None]:
         engine, coding, segments = self.engine, self.coding, self.coding.segments
         limit = limits.check_outlook(self.run, coding, self.levels)
-        candidates = engine.scratch(
-            f"candidates_{size}",
-            self.sql.candidates(
-                self.levels[-1],
-                size,
-                coding.anchored,
-                coding.barred,
-                limit,
-                self.sql.anchor_codes(coding.items),
-                coding.most_others,
-            ),
-        )
+        candidates = next_candidates(self.run, coding, self.levels, limit=limit)
         limits.check_candidates(self.run, candidates.rows, size)
         level = None
         if candidates.rows:

@@ -10,6 +10,7 @@ from sqlmine.errors import LimitError
 from sqlmine.option_values import exact
 from sqlmine.options import Options
 from sqlmine.run import Run
+from sqlmine.search.candidates import next_candidates
 
 # Work is limited in proportion to --max-itemsets, or to its default if that is higher.
 _CANDIDATES_PER_ITEMSET = 2
@@ -18,6 +19,7 @@ _JOINED_PER_ITEMSET = 100
 _PAIRS_PER_LINE = 1000
 # A smaller level cannot lead to much before the next look.
 _LOOK_AHEAD_FROM = 20_000
+_JOINED_IN_SAMPLE = 500_000
 _BEYOND_COUNTING = 10**15
 
 
@@ -60,7 +62,14 @@ def check_outlook(run: Run, coding: Coding, levels: list[Table]) -> int | None:
     if joined > _JOINED_PER_ITEMSET * _budget(run.options):
         raise _too_many_candidates(joined, len(levels) + 1)
     most = _CANDIDATES_PER_ITEMSET * _budget(run.options)
-    return most + 1 if joined > most else None
+    if joined <= most:
+        return None
+    # Pruning may leave few enough. A sample shows in a moment when it is far from doing so.
+    one_in = joined // _JOINED_IN_SAMPLE
+    sample = next_candidates(run, coding, levels, one_in=one_in)
+    run.engine.discard(sample)
+    check_candidates(run, sample.rows * one_in * 2 // 3, len(levels) + 1)
+    return most + 1
 
 
 def _look_ahead(run: Run, coding: Coding, levels: list[Table]) -> int:
