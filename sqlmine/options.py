@@ -319,7 +319,17 @@ _EXCLUDES = {
     "label": ("items", "columns", "layout"),
     "value": ("items", "columns", "layout"),
     "layout": ("basket",),
-    "time": ("items", "columns", "layout", "near", "hierarchy", "value", "weight", "keep"),
+    "time": (
+        "partition_by",
+        "items",
+        "columns",
+        "layout",
+        "near",
+        "hierarchy",
+        "value",
+        "weight",
+        "keep",
+    ),
     "near": ("basket", "items", "columns", "layout", "value"),
 }
 

@@ -74,6 +74,7 @@ def test_every_file_type_reaches_every_engine(db, tmp_path, ending):
     assert_exact(mine(str(path), db.target, **BY_ORDER), BASKETS)
 
 
+@pytest.mark.every_engine
 def test_basket_files_reach_every_engine(db, save):
     assert_exact(mine(save(RAGGED), db.target, **BY_LINE), BASKETS)
     fimi = save(gzip.compress(b"1 10 \n2  9\t10\n"), "small.dat.gz")
@@ -188,6 +189,8 @@ def test_json_strings_stay_as_they_are(save):
     records = [{"order": "01-02-2024", "product": 7}, {"order": "03-02-2024", "product": "07"}]
     path = save("\n".join(map(json.dumps, records)), "orders.jsonl")
     assert read(path, **BY_ORDER) == [("01-02-2024", "7"), ("03-02-2024", "07")]
+    with pytest.raises(InputError, match="--date-format"):
+        read(path, where="\"order\" > '2024-02-02'", **BY_ORDER)
 
 
 @pytest.mark.parametrize(
@@ -206,6 +209,13 @@ def test_json_strings_stay_as_they_are(save):
             [("x", date(2024, 2, 1))],
         ),
         ("a b\nc\n", BY_LINE, {"separator": "space"}, [(["a", "b"],), (["c"],)]),
+        ("n,what\n1,a\n2,a,b\n", BY_LINE, {"skip_rows": 1}, [(["a"],), (["a", "b"],)]),
+        (
+            "a,1\na,b,2\na,b,c,3\n",
+            BY_LINE,
+            {"skip_columns": 0},
+            [([*"a1"],), ([*"ab2"],), ([*"abc3"],)],
+        ),
         ("5,a\n5,b\n", BY_LINE, {"skip_columns": 1}, [(["a"],), (["b"],)]),
     ],
 )
@@ -275,7 +285,7 @@ def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
 
 
 def test_items_that_look_alike_are_pointed_out(save, cli):
-    path = save("order,product\n1,Milk.\n2,\uff4dilk\n")
+    path = save("order,product\nA,Milk.\nB,\uff4dilk\n")
     for layout in (["--basket", "order", "--item", "product"], ["--layout", "baskets"]):
         assert '"Milk." and "\uff4dilk" look alike' in cli("mine", path, *layout).out
 

@@ -75,6 +75,7 @@ def test_a_row_keeps_its_number_under_a_filter(db):
     assert read(db, items="things", where="n > 7")[0] == {2: {"b"}, 3: {"c"}}
 
 
+@pytest.mark.every_engine
 def test_a_list_in_a_text_is_split(db):
     db.create("records", "things TEXT", [("a | b",), ("b||07",), ("",), (None,)])
     assert_exact(mine(db, items="things", split="|"), ["ab", ["b", "07"], [], []])
@@ -160,6 +161,7 @@ def test_each_number_lies_in_the_range_that_its_item_names(db, numbers, bins):
             assert int(label) == number
 
 
+@pytest.mark.every_engine
 def test_stored_ranges_serve_other_rows(db):
     db.create("records", "n INTEGER, f INTEGER", [(number, number % 2) for number in range(100)])
     _, bins = read(db, columns="*")

@@ -36,16 +36,9 @@ def read_baskets(reader: Engine, grids: list[Grid], options: Options, is_bare: b
     batches = (batch for each in zip(grids, starts, strict=True) for batch in _batches(*each))
     cells = load_batches(reader, "cells", _SCHEMA, batches)
 
-    is_count, is_only_number, is_unique, all_integers = reader.row(
-        reader.sql.basket_cells(cells, skipped or 0)
-    )
-    if skipped is None and not is_bare and (is_count or is_only_number):
-        if not (is_count or is_unique):
-            raise InputError(
-                f"Each line of {grids[0].title} starts with a number. Use --skip-columns 1 if it is"
-                " a count or a key, and --skip-columns 0 if it is an item."
-            )
-        skipped = 1
+    all_integers, *about_numbers = reader.row(reader.sql.basket_cells(cells, skipped or 0))
+    if skipped is None and not is_bare:
+        skipped = _cells_before_items(grids[0].title, *about_numbers)
     if skipped and options.skip_columns is None:
         first = "cell of each line is" if skipped == 1 else f"{skipped} cells of each line are"
         notes.append(f"The first {first} not read as items. To change that, use --skip-columns.")
@@ -53,6 +46,24 @@ def read_baskets(reader: Engine, grids: list[Grid], options: Options, is_bare: b
     if not all_integers:
         notes += lookalike_notes(reader, f"SELECT 0 AS name, unnest(cells) AS cell FROM {cells}")
     return Contents(select, cells, "items", tuple(notes))
+
+
+def _cells_before_items(
+    title: str, first_counts: bool, first_is_odd: bool, first_is_unique: bool, last_counts: bool
+) -> int:
+    if first_counts or (first_is_odd and first_is_unique):
+        return 1
+    if first_is_odd:
+        raise InputError(
+            f"Most lines of {title} start with a number. Use --skip-columns 1 if it is a count or"
+            " a key, or --skip-columns 0 if it is an item. If there is a header, add --skip-rows 1."
+        )
+    if last_counts:
+        raise InputError(
+            f"The lines of {title} end with their number of items. Delete that column, or use"
+            " --skip-columns 0 if it holds items."
+        )
+    return 0
 
 
 def _preamble(head: list[Row], options: Options) -> tuple[int, int | None]:

@@ -85,6 +85,8 @@ def _expand(path: Path) -> list[Path]:
 
 
 def _read(reader: Engine, paths: list[Path], options: Options, title: str) -> Contents:
+    if len(paths) == 1 and not paths[0].stat().st_size:
+        raise InputError(f"{paths[0].name} is empty. Check the file.")
     kind = _format(paths[0]) or ("text" if options.layout or options.separator else None)
     if kind is None:
         raise InputError(
@@ -128,7 +130,13 @@ def _read_json(reader: Engine, files: str, kind: str, options: Options, title: s
     listed = ", ".join(f"{literal(name)}: {literal(each)}" for name, each in types.items())
     records = literal(str(not are_arrays).lower())
     table = reader.scratch("json", f"FROM {scan}, records = {records}, columns = {{{listed}}})")
-    texts = [name for name, each in types.items() if each == "VARCHAR" != found[name]]
+    # JSON has types of its own, so a string stays one unless the run computes with it.
+    computed = uses.compared | (uses.amounts - uses.items)
+    texts = [
+        name
+        for name, each in types.items()
+        if each == "VARCHAR" and (found[name] != each or name in computed)
+    ]
     select = typed_select(reader, table, texts, uses, options, title)
     return Contents(select, table, "json" if are_arrays else None)
 

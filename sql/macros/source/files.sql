@@ -56,24 +56,32 @@ GROUP BY name, form
 {% macro is_plain_integer(cell) %}CAST(TRY_CAST({{ cell }} AS BIGINT) AS TEXT) = {{ cell }}{% endmacro %}
 
 
-{# One row about the `cells` of a file with a basket a line: whether the first cell counts the
-   others, whether it is the only integer in each line, whether it never repeats, and whether the
-   cells after the first `skipped` are all integers. #}
+{# True if in nine of ten lines `cell` is the number of the other cells, and not by chance. #}
+{% macro mostly_counts(cell) -%}
+(10 * count_if({{ cell }} = filled - 1) > 9 * count(*)
+    AND count(DISTINCT CASE WHEN {{ cell }} = filled - 1 THEN {{ cell }} END) > 2)
+{%- endmacro %}
+
+
+{# One row about the `cells` of a file with a basket a line, after the first `skipped`. #}
 {% macro basket_cells(table, skipped) %}
 {% set items = 'cells[' ~ (skipped + 1) ~ ':]' %}
 WITH lines AS (
     SELECT
         CASE WHEN {{ sqlmine.is_plain_integer('cells[1]') }} THEN CAST(cells[1] AS BIGINT) END AS first,
+        TRY_CAST(cells[-1] AS BIGINT) AS last,
         list_count({{ items }}) AS filled,
         len(list_filter({{ items }}, lambda cell: {{ sqlmine.is_plain_integer('cell') }})) AS integers
     FROM {{ table }}
 )
 SELECT
+    sum(integers) = sum(filled) AS all_integers,
     bool_and(first IS NOT DISTINCT FROM filled - 1)
-        AND (count(DISTINCT first) > 2 OR sum(integers) < sum(filled)),
-    bool_and(first IS NOT NULL AND integers = 1) AND max(filled) > 1,
-    count(DISTINCT first) = count(*),
-    sum(integers) = sum(filled)
+        AND (count(DISTINCT first) > 2 OR NOT all_integers) AS first_counts,
+    2 * count_if(first IS NOT NULL AND integers = 1 AND filled > 1) > count(*)
+        OR {{ sqlmine.mostly_counts('first') }} AS first_is_unlike_an_item,
+    count(DISTINCT first) = count(*) AS first_is_unique,
+    NOT all_integers AND {{ sqlmine.mostly_counts('last') }} AS last_counts
 FROM lines
 {% endmacro %}
 
