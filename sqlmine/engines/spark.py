@@ -184,13 +184,26 @@ class Spark(Engine):
         name = self._new_work_table(label)
         parts, rows = [], 0
         for select in [selects] if isinstance(selects, str) else selects:
-            with self.running(select) as statement:
+            with self.running(select) as statement, self._described(label):
                 # A checkpoint cuts the lineage. The count is what runs it.
                 parts.append(self._frame(statement).localCheckpoint(eager=False))
                 rows += parts[-1].count()
             if most is not None and rows > most:
                 break
         return self._register(name, parts, rows)
+
+    @contextmanager
+    def _described(self, label: str) -> Iterator[None]:
+        """Names the jobs in Spark's UI and event log, where a session allows it."""
+        if not self._context:
+            yield
+            return
+        before = self._context.getLocalProperty("spark.job.description")
+        self._context.setJobDescription(f"sqlmine {self.run_id} {label}")
+        try:
+            yield
+        finally:
+            self._context.setJobDescription(before)
 
     def load(self, label: str, batches: pa.RecordBatchReader) -> Table:
         name = self._new_work_table(label)
@@ -257,7 +270,7 @@ class Spark(Engine):
     def views_on(self, relation: Relation) -> list[Relation]:
         return [
             entry.relation
-            for schema in self.schemas()
+            for schema in {relation.schema, self._current_schema}
             for entry in self._catalog.entries(schema).values()
             if relation.name.lower() in entry.definition.lower()
             and any(

@@ -163,20 +163,17 @@ class Catalog:
                     self._switch(group, tables, entries)
                 else:
                     self._drop(entries[group.anchor].relation)
-                self._sweep(group, tables, entries)
+                with suppress(DatabaseError):  # the next commit sweeps too
+                    self._sweep(group, tables, entries)
 
     def roll_back(self) -> None:
-        """Drops the versions that did not become current. The next commit sweeps what it cannot."""
+        """Drops the versions that did not become current."""
         with suppress(DatabaseError):
             for schema in {version.schema for version in self._written}:
-                entries = self._list(schema)
-                current = {p for table in _current_tables(entries).values() for p in table.pieces}
+                switches = self._list(schema, f"{PREFIX}*_current").values()
                 for version in self._written:
-                    if version.schema == schema and version.name not in current:
+                    if not any(version.name in switch.definition for switch in switches):
                         self._drop(version)
-                for group in self._tables:
-                    if group.schema == schema and group.anchor not in entries:
-                        self._sweep(group, {}, entries)
 
     def _switch(
         self, group: Group, tables: dict[str, Versioned], entries: dict[str, Entry]
@@ -259,7 +256,8 @@ class Catalog:
         try:
             yield
         finally:
-            self._drop(lock)
+            with suppress(DatabaseError):  # the next commit outwaits it
+                self._drop(lock)
 
 
 def _entry(schema: str, name: str, information: str) -> Entry:
@@ -287,7 +285,8 @@ def _current_tables(entries: dict[str, Entry]) -> dict[str, Versioned]:
         for version in _VERSION.finditer(entries[group.switch].definition):
             pieces[version["table"]].append(version[0])
         for name, versions in pieces.items():
-            if all(version in entries for version in versions):
+            is_taken = name in entries and not _switch_behind(entries[name])
+            if not is_taken and all(version in entries for version in versions):
                 relation = replace(entries[versions[-1]].relation, name=name)
                 tables[name] = Versioned(relation, group, tuple(versions))
     return tables

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from sqlmine.engines import Column, Engine, Output, Relation
-from sqlmine.errors import InputError
+from sqlmine.errors import InputError, StatementError
 from sqlmine.publish.names import Stored, owner_of
 
 # Saved state holds baskets, which a reader of the results may have no right to see.
@@ -69,7 +69,7 @@ def write_tables(
             reshaped.insert(0, suffix)
         elif earlier[suffix].comment == outputs[suffix].relation.comment:
             del outputs[suffix]
-        elif not _extends(engine.columns(select), _columns(engine, earlier[suffix])):
+        elif not _extends(engine, select, earlier[suffix]):
             reshaped.insert(0, suffix)
     obsolete = [
         relation
@@ -108,8 +108,12 @@ def _columns(engine: Engine, relation: Relation) -> list[Column]:
     return engine.columns(engine.sql.all_rows(engine.qualified(relation)))
 
 
-def _extends(new: list[Column], old: list[Column]) -> bool:
-    return new[: len(old)] == old
+def _extends(engine: Engine, select: str, view: Relation) -> bool:
+    try:
+        old = _columns(engine, view)
+    except StatementError:  # without transactions, a killed run may have left the view behind
+        return True
+    return engine.columns(select)[: len(old)] == old
 
 
 def _check_no_views_on(engine: Engine, relations: Iterable[Relation], action: str) -> None:

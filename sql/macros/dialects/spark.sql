@@ -26,7 +26,8 @@ END
 
 {% macro spark__bucket(values, buckets) %}pmod(xxhash64({{ values | join(', ') }}), {{ buckets }}){% endmacro %}
 
-{% macro spark__array(values) %}array({{ values | join(', ') }}){% endmacro %}
+{# Quoted, because after the keyword ARRAY the parser takes >> for the end of a type. #}
+{% macro spark__array(values) %}`array`({{ values | join(', ') }}){% endmacro %}
 
 {% macro spark__element(array, index) %}get({{ array }}, {{ index }} - 1){% endmacro %}
 
