@@ -180,3 +180,20 @@ def test_any_measure_can_be_the_score(db, cli):
     rows = json.loads(Path("r.json").read_text())
     assert rows
     assert [row["score"] for row in rows] == [jaccard[row["rule_id"]] for row in rows]
+
+
+@pytest.mark.parametrize("kind", ["UUID", "DATE", "mood"])
+def test_items_of_any_type_are_recommended_and_traced(db, kind):
+    a, b, c = {
+        "UUID": [f"00000000-0000-0000-0000-00000000000{n}" for n in (1, 2, 3)],
+        "DATE": ["2026-01-01", "2026-01-02", "2026-01-03"],
+        "mood": ["calm", "glad", "sad"],
+    }[kind]
+    db.execute("CREATE TYPE mood AS ENUM ('calm', 'glad', 'sad')")
+    db.create("lines", f"basket INTEGER, item {kind}", zip([1, 1, 2, 3], [a, b, a, c], strict=True))
+    result = db.mine(min_count=1)
+    (offer,) = result.recommend("lines").rows()
+    assert (offer.basket, str(offer.item)) == (2, b)
+    assert result.recommend(has=offer.antecedent).rows() == [offer[1:]]
+    assert result.baskets(offer.rule_id, missing=True).rows() == [(2, offer.antecedent)]
+    assert result.evaluate("lines").hits == 1
