@@ -48,7 +48,10 @@ _POSTGRES_PEERS = (
     Tool("pyfim-plain", "pyfim.from_postgres"),
     Tool("textbook-sql", "textbook.on_postgres"),
 )
-_ALGORITHMS = tuple(_sqlmine(name, algorithm=name) for name in ("sampling", "partition"))
+_ALGORITHMS = (
+    _sqlmine("sampling", algorithm="sampling"),
+    _sqlmine("partition", algorithm="partition", partitions=4),
+)
 _LIMITED = tuple(_sqlmine(f"limit-{size}", memory_limit=size) for size in ("4GB", "1GB"))
 
 SUITES = {

@@ -1,0 +1,100 @@
+{# One row per line, with its basket's `part_id` from a hash of the key. #}
+{% macro lines_by_hash(d, lines, partitions) %}
+SELECT lines.*, {{ d.bucket(lines.key_columns, partitions) }} AS part_id
+FROM {{ lines.relation }} AS lines
+{% endmacro %}
+
+
+{# One row per basket, with the first `part` among its lines, so that no basket is split. #}
+{% macro basket_homes(d, lines) %}
+SELECT {{ lines.key_columns | join(', ') }}, coalesce(min({{ d.text('part') }}), '') AS home
+FROM {{ lines.relation }} AS lines
+WHERE {{ sqlmine.has_key(lines) }}
+GROUP BY {{ lines.key_columns | join(', ') }}
+{% endmacro %}
+
+
+{# One row per home, with its `part_id`. Neighbours share one if there are more than `most`. #}
+{% macro numbered_parts(homes, most) %}
+SELECT home, ntile({{ most }}) OVER (ORDER BY home) AS part_id
+FROM (SELECT DISTINCT home FROM {{ homes }}) AS homes
+{% endmacro %}
+
+
+{# One row per line of a basket, with the `part_id` of the basket's home. #}
+{% macro lines_by_home(lines, homes, numbers) %}
+SELECT lines.*, numbers.part_id
+FROM {{ lines.relation }} AS lines
+JOIN {{ homes }} AS homes ON
+    {% for key in lines.key_columns %}
+    homes.{{ key }} = lines.{{ key }}{{ ' AND' if not loop.last else '' }}
+    {% endfor %}
+JOIN {{ numbers }} AS numbers ON numbers.home = homes.home
+{% endmacro %}
+
+
+{# One row per segment of each partition, with the weight of its baskets. #}
+{% macro partition_weights(baskets) %}
+SELECT segment_id, part_id, {{ sqlmine.basket_count(baskets) }} AS weight
+FROM {{ baskets.table }}
+GROUP BY segment_id, part_id
+{% endmacro %}
+
+
+{% macro partition_ids(weights) %}SELECT DISTINCT part_id FROM {{ weights }} ORDER BY part_id{% endmacro %}
+
+
+{# One row per segment, with the share of its minimum count that these partitions have of its
+   weight, rounded up. An itemset that stays below that share everywhere is not frequent. #}
+{% macro partition_thresholds(d, segments, segmented, weights, part_ids) %}
+{% set with_weights %}
+(
+    SELECT segments.*, shares.own, shares.total
+    FROM {{ segments }} AS segments
+    LEFT JOIN (
+        SELECT
+            segment_id,
+            {{ d.wide('sum(CASE WHEN part_id IN (' ~ part_ids | join(', ') ~ ') THEN weight END)') }} AS own,
+            {{ d.wide('sum(weight)') }} AS total
+        FROM {{ weights }}
+        GROUP BY segment_id
+    ) AS shares ON shares.segment_id = segments.segment_id
+) AS segments
+{% endset %}
+{% set share = d.wide_quotient('own * min_count + total - 1', 'total') %}
+{{ sqlmine.segments_at(with_weights, segmented, 'coalesce(' ~ share ~ ', min_count)') }}
+{% endmacro %}
+
+
+{# One row per itemset of any of the tables. #}
+{% macro distinct_itemsets(tables) %}
+{% for table in tables %}
+SELECT codes, size FROM {{ table }}{{ ' UNION' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# One row per itemset, with the sum of its counts in the tables. #}
+{% macro added_counts(tables) %}
+SELECT codes, size, CAST(sum(basket_count) AS BIGINT) AS basket_count
+FROM (
+    {% for table in tables %}
+    SELECT codes, size, basket_count FROM {{ table }}{{ ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+) AS counts
+GROUP BY codes, size
+{% endmacro %}
+
+
+{# One row per counted item: (code, basket_count). #}
+{% macro counted_items(d, counted) %}
+SELECT {{ d.element('codes', 1) }} AS code, basket_count FROM {{ counted }} WHERE size = 1
+{% endmacro %}
+
+
+{# One row per counted pair that starts with an anchor: (first_code, last_code, basket_count). #}
+{% macro counted_pairs(d, counted, items) %}
+SELECT {{ d.element('codes', 1) }} AS first_code, {{ d.element('codes', 2) }} AS last_code, basket_count
+FROM {{ counted }}
+WHERE size = 2 AND {{ d.element('codes', 1) }} IN ({{ sqlmine.anchor_codes(items) }})
+{% endmacro %}

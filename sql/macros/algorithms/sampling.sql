@@ -1,0 +1,63 @@
+{# One row per line, with its basket's `lot`: a number below `lots` that the key and the seed
+   decide. The key is hashed first, since an engine may mix two values by a mere XOR. It may
+   also hash 0 to 0, hence the + 1. #}
+{% macro lines_with_lots(d, lines, seed, lots) %}
+{% set seeded = 'CAST(' ~ d.bucket(lines.key_columns, lots) ~ ' AS BIGINT) + ' ~ (seed % 2 ** 62 + 1) %}
+SELECT lines.*, {{ d.bucket([seeded], lots) }} AS lot
+FROM {{ lines.relation }} AS lines
+{% endmacro %}
+
+
+{# One row: the lowest share of a segment's baskets that its minimum count stands for. #}
+{% macro lowest_support(d, segments) %}
+SELECT coalesce(min({{ d.real('min_count') }} / baskets), 1) FROM {{ segments }} WHERE baskets > 0
+{% endmacro %}
+
+
+{# One row per segment, with `factor` times one of its columns as the minimum count. #}
+{% macro sample_thresholds(d, segments, segmented, column, factor) %}
+{% set lowered = 'greatest(1, ceil(' ~ column ~ ' * ' ~ d.real(factor) ~ ' - 1e-9))' %}
+{{ sqlmine.segments_at(segments, segmented, lowered) }}
+{% endmacro %}
+
+
+{# A table of counts without a row. #}
+{% macro no_counts(d) %}
+SELECT {{ d.array([0]) }} AS codes, 0 AS size, CAST(0 AS BIGINT) AS basket_count WHERE FALSE
+{% endmacro %}
+
+
+{# One row per itemset that any of the tables has counted. #}
+{% macro distinct_counts(tables) %}
+{% for table in tables %}
+SELECT codes, size, basket_count FROM {{ table }}{{ ' UNION' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# One row per candidate that has no count yet. #}
+{% macro uncounted(candidates, counted, size) %}
+{{ sqlmine.sized_codes(candidates ~ ' AS candidates', size) }}
+WHERE NOT EXISTS (
+    SELECT 1 FROM {{ counted }} AS counted
+    WHERE counted.size = {{ size }} AND counted.codes = candidates.codes
+)
+{% endmacro %}
+
+
+{# One row per candidate that is frequent, or has no count yet. #}
+{% macro possibly_frequent(candidates, counted, size, segments) %}
+SELECT itemset_key, prefix_key, candidates.codes, first_code, last_code, candidates.segment_id
+FROM {{ candidates }} AS candidates
+JOIN {{ segments }} AS segments ON segments.segment_id = candidates.segment_id
+LEFT JOIN {{ counted }} AS counted ON counted.size = {{ size }} AND counted.codes = candidates.codes
+WHERE counted.basket_count IS NULL OR counted.basket_count >= segments.min_count
+{% endmacro %}
+
+
+{# One row: how many of the frequent itemsets were not frequent in the sample. #}
+{% macro missed_itemsets(itemsets, sampled) %}
+SELECT count(*)
+FROM {{ itemsets }} AS itemsets
+WHERE NOT EXISTS (SELECT 1 FROM {{ sampled }} AS sampled WHERE sampled.itemset_key = itemsets.itemset_key)
+{% endmacro %}
