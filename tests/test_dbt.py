@@ -28,6 +28,7 @@ BASKETS = {
     "ties": [list(range(40))] * 2 + [[0, 1, 2]] * 3,
     "huge": [list(range(60))],
     "alike": [list(range(250)), list(range(251))],
+    "wide": [_dice.sample(range(600), 150) for _ in range(120)],
     "empty": [],
 }
 
@@ -63,6 +64,7 @@ REFUSED = {
     "column": ("itemsets", LINES | {"item": "itme"}, "TABLE edges", 'No column "itme"'),
     "huge": ("itemsets", LINES | {"min_count": 1}, "TABLE huge", "One basket of 60 items"),
     "alike": ("itemsets", LINES | {"min_count": 2}, "TABLE alike", "max_size 2 would work"),
+    "wide": ("itemsets", LINES | {"min_count": 2}, "TABLE wide", "candidates of 3 items"),
     "many": ("itemsets", LINES | {"min_count": 1, "max_itemsets": 6}, "TABLE edges", "is 6."),
     "certain": ("rules", {"max_rules": 100}, _OF_DENSE, "max_rules is 100"),
     "counted": ("rules", {"max_rules": 5, "min_confidence": 0.8}, _OF_DENSE, "max_rules is 5"),
@@ -113,9 +115,12 @@ def project(tmp_path_factory):
         "sqlmine_itemsets",
         LINES | {"min_count": 7},
         "SELECT * FROM {{ target.schema }}.edges",
+        grants={"select": ["admin"]},
+        persist_docs={"relation": True},
         pre_hook=f"CREATE TABLE {{{{ this.schema }}}}.seen AS SELECT current_setting('{setting}')",
         post_hook=f"INSERT INTO {{{{ this.schema }}}}.seen SELECT current_setting('{setting}')",
     )
+    project.write("models/hooked.yml", "models: [{name: hooked, description: Described}]")
     return project
 
 
@@ -213,6 +218,16 @@ def test_no_work_table_and_no_setting_is_left(built):
     assert not [name for name in built.db.tables() if name.startswith("sqlmine_")]
     default = built.db.execute(f"SELECT current_setting('{SETTING[built.db.engine]}')")
     assert built.rows("seen") == default * 2
+
+
+def test_grants_and_descriptions_are_applied(on_postgres):
+    select = (
+        "SELECT obj_description(oid), CAST(relacl AS TEXT) FROM pg_class"
+        " WHERE oid = CAST('hooked' AS regclass)"
+    )
+    ((description, privileges),) = on_postgres.db.execute(select)
+    assert description == "Described"
+    assert "admin=r/" in privileges
 
 
 def test_the_manual_shows_the_models_of_the_example_project():

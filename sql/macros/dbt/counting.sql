@@ -54,8 +54,9 @@
             'index': index, 'shares': shares,
             'first_rowid': first + index * width, 'last_rowid': first + (index + 1) * width - 1,
         } %}
-        {% set others = sqlmine.dbt_scratch(run, 'others', sqlmine.other_items(d, baskets, pairs.name, share)) %}
         {% set positions = sqlmine.dbt_scratch(run, 'positions', sqlmine.first_item_positions(d, baskets, pairs.name, share, planes)) %}
+        {% set few = positions.name if positions.rows * shares < baskets.size else none %}
+        {% set others = sqlmine.dbt_scratch(run, 'others', sqlmine.other_items(d, baskets, pairs.name, share, few)) %}
         {% do sqlmine.dbt_fill(run, bitmaps, sqlmine.pair_bitmaps(
             d, baskets, positions.name, others.name, pairs.name, share, positions.rows
         )) %}

@@ -44,8 +44,17 @@
     {% endfor %}
     {% if proven | sum > run.options.max_itemsets %}
         {% do return(sqlmine.dbt_too_many_itemsets(run, proven | sum, size)) %}
-    {% elif levels[-1].joined > 100 * sqlmine.dbt_budget(run) %}
-        {% do return(sqlmine.dbt_too_many_candidates(levels[-1].joined, size + 1)) %}
+    {% endif %}
+
+    {% set joined, budget = levels[-1].joined, sqlmine.dbt_budget(run) %}
+    {% if joined > 100 * budget %}
+        {% do return(sqlmine.dbt_too_many_candidates(joined, size + 1)) %}
+    {% elif joined > 2 * budget %}
+        {# Pruning may leave few enough. A sample shows in a moment when it is far from doing so. #}
+        {% set one_in = joined // 500000 %}
+        {% set sample = sqlmine.dbt_scratch(run, 'sample', sqlmine.candidates(run.d, levels[-1].name, size + 1, one_in=one_in)) %}
+        {% set at_least = sample.rows * one_in * 2 // 3 %}
+        {% do return(sqlmine.dbt_too_many_candidates(at_least, size + 1) if at_least > 2 * budget else none) %}
     {% endif %}
     {% do return(none) %}
 {% endmacro %}
