@@ -96,7 +96,7 @@ def test_a_failed_export_leaves_the_earlier_file(db, tmp_path, monkeypatch, fail
     monkeypatch.setitem(export.WRITERS, "csv", write_some)
     (folder := tmp_path / "out").mkdir()
     (folder / "r.csv").write_text("earlier")
-    with pytest.raises((KeyboardInterrupt, sqlmine.InputError)):
+    with pytest.raises((KeyboardInterrupt, sqlmine.SqlmineError)):
         db.mine(BASKETS, min_count=1).rules.export(folder / "r.csv")
     assert {file.name: file.read_text() for file in folder.iterdir()} == {"r.csv": "earlier"}
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sqlmine.cli.common import Command, console
+from sqlmine.readers.export import choose_format, writing_to
 
 if TYPE_CHECKING:
     from sqlmine.readers.rows import Rows
@@ -33,8 +34,6 @@ def is_table(format: str | None, output: str | None) -> bool:
 
 def check_output(format: str | None, output: str | None) -> None:
     """Refuses an unknown format before any work is done."""
-    from sqlmine.readers.export import choose_format
-
     if output is not None:
         choose_format(Path(output), format)
 
@@ -48,6 +47,7 @@ def write_rows(rows: Rows, format: str | None, output: str | None, *, whole: boo
     elif format == "parquet" and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file with -o.")
     else:
-        rows.export(sys.stdout.buffer, format)
-        # Click ends quietly on a closed pipe, but only while the command runs.
-        sys.stdout.buffer.flush()
+        with writing_to("the output"):
+            rows.export(sys.stdout.buffer, format)
+            # Click ends quietly on a closed pipe, but only while the command runs.
+            sys.stdout.buffer.flush()

@@ -98,3 +98,13 @@ def evaluate(
     summary = evaluation.summary() + "\n" * rows_follow
     console(stderr=rows_are_piped).print(summary, style="bold", soft_wrap=True)
     write_rows(evaluation.rules, format, output)
+
+
+# Their help for mine speaks of mining, which these commands do not do.
+_HELP = {
+    "by": "The column or expression that gives a basket's segment.",
+    "hierarchy": "Where the result's hierarchy is now.",
+}
+for _parameter in (*recommend.params, *baskets.params, *evaluate.params):
+    if isinstance(_parameter, click.Option) and _parameter.name in _HELP:
+        _parameter.help = _HELP[_parameter.name]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import errno
 import io
 import json
 import math
@@ -15,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from sqlmine.errors import InputError
+from sqlmine.errors import InputError, SqlmineError
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatchReader
@@ -100,9 +101,21 @@ def choose_format(path: Path | None, format: str | None) -> str:
 
 
 @contextmanager
+def writing_to(place: object) -> Iterator[None]:
+    """Makes the system's refusal to write one of our errors. A closed pipe is not one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or isinstance(error, BrokenPipeError):
+            raise
+        kind = SqlmineError if error.errno == errno.ENOSPC else InputError
+        raise kind(f"Cannot write {place}: {error.strerror}. Choose another place.") from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete."""
-    try:
+    with writing_to(path):
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
             with path.open("wb") as file:
                 yield file
@@ -119,7 +132,3 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
-    except OSError as error:
-        if error.errno is None or isinstance(error, BrokenPipeError):
-            raise
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
