@@ -58,6 +58,20 @@ def test_old_baskets_are_recounted_only_for_what_was_not_kept(mined):
     assert_exact(result, baskets_of(f"{BASKETS}, 3×abc, 2×cd"), 10)
 
 
+@pytest.mark.every_engine
+def test_baskets_may_come_go_and_change_at_once(db):
+    db.mine(baskets_of(BASKETS), min_count=10, by="basket >= 0", incremental=True)
+    baskets = baskets_of(f"{BASKETS}, 3×cd, gh")
+    baskets[0], baskets[20] = ["a", "f"], []
+    del baskets[-5]
+    db.put(baskets)
+    result = refresh(db, "incremental")
+    assert result.run.details["refresh"]["recounted"]
+    assert_exact(result, baskets, 10)
+    assert {row.change for row in result.table("changes").rows()} == {"appeared", "moved"}
+    assert_exact(refresh(db, "unchanged"), baskets, 10)
+
+
 def test_with_nothing_changed_it_scans_once_and_rewrites_nothing(mined, capsys):
     mined.execute("DELETE FROM lines WHERE basket = 0")
     before = refresh(mined, "incremental")
@@ -319,6 +333,17 @@ def test_build_mines_then_refreshes_until_the_model_changes(db):
     assert build(threads=1)["mode"] == "incremental"
     assert build(by="basket % 2")["reason"] == "the options changed (--by)"
     assert build("SELECT * FROM lines", by="basket % 2")["reason"] == "the source is another one"
+
+
+def test_build_knows_files_again_by_their_relative_paths(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "day_1.csv").write_text("basket,item\n1,a\n1,b\n2,a\n")
+    (tmp_path / "families.csv").write_text("item,family\na,x\nb,y\n")
+    options = LONG | {"name": "model", "incremental": True, "hierarchy": "families.csv"}
+    sqlmine.build("shop.duckdb", "day_*.csv", **options)
+    (tmp_path / "day_2.csv").write_text("basket,item\n3,b\n")
+    result = sqlmine.build("shop.duckdb", "day_*.csv", **options)
+    assert (result.run.details["refresh"]["mode"], result.run.baskets) == ("incremental", 3)
 
 
 def test_the_command_refreshes_from_a_file(cli, tmp_path):

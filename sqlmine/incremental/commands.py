@@ -72,8 +72,6 @@ def _first_run(run: Run, given: Any) -> tuple[ResultName, RunRecord]:
 
 
 def _start(database: Database, given: Any, options: Options) -> AbstractContextManager[Run]:
-    if options.site:
-        sites.check_request(given, options)
     exists = needs_database(given) and not options.site
     return pipeline.start_run(database, options, "write" if exists else "create")
 
@@ -93,7 +91,12 @@ def _stored_options(last: RunRecord, overrides: dict[str, Any]) -> Options:
 def _reason_to_start_over(last: RunRecord, options: Options, full: bool) -> str | None:
     if full:
         return "a full refresh was asked for"
-    before, now = last.options, options.stored()
+    # Files are recorded by their full paths.
+    before, now = last.options, sites.with_full_paths(options).stored()
+    if isinstance(now.get("hierarchy"), str) and _is_same_source(
+        now["hierarchy"], before.get("hierarchy")
+    ):
+        now["hierarchy"] = before["hierarchy"]
     changed = [
         flag_name(option)
         for option in before | now

@@ -59,16 +59,16 @@ FROM {{ ledger }} AS entries
 
 {# One row per version of a basket that only the source has (sign 1) or only the ledger (-1). #}
 {% macro changed_versions(d, lines, hashed, entries) %}
-SELECT place, fingerprint, CAST(sum(sign) AS INTEGER) AS sign
+SELECT place, fingerprint, CAST(sum(gain) AS INTEGER) AS sign
 FROM (
-    SELECT place, {{ sqlmine.fingerprint(d, 'line_hash') }} AS fingerprint, 1 AS sign
+    SELECT place, {{ sqlmine.fingerprint(d, 'line_hash') }} AS fingerprint, 1 AS gain
     FROM {{ hashed }}
     GROUP BY {{ sqlmine.segment_column(lines) }}{{ lines.key_columns | join(', ') }}, place
     UNION ALL
     SELECT place, fingerprint, -sign FROM ({{ entries }}) AS entries
 ) AS versions
 GROUP BY place, fingerprint
-HAVING sum(sign) <> 0
+HAVING sum(gain) <> 0
 {% endmacro %}
 
 
@@ -149,10 +149,10 @@ WHERE balance > 0 AND nth = 1
 {# One row per set of items whose baskets the entries make more or fewer: the `weight` gained.
    A basket that changed in nothing but a label or an amount cancels out. #}
 {% macro net_entries(d, entries) %}
-SELECT 0 AS place, row_number() OVER (ORDER BY item_ids) AS fingerprint, item_ids, CAST(sum(weight) AS BIGINT) AS weight
-FROM (SELECT {{ d.sorted_codes('item_ids') }} AS item_ids, sign * weight AS weight FROM {{ entries }}) AS signed
+SELECT 0 AS place, row_number() OVER (ORDER BY item_ids) AS fingerprint, item_ids, CAST(sum(gain) AS BIGINT) AS weight
+FROM (SELECT {{ d.sorted_codes('item_ids') }} AS item_ids, sign * weight AS gain FROM {{ entries }}) AS signed
 GROUP BY item_ids
-HAVING sum(weight) <> 0
+HAVING sum(gain) <> 0
 {% endmacro %}
 
 

@@ -66,7 +66,7 @@ FROM (
 ) AS parts
 {% if lines.segmented %}
 GROUP BY segment
-HAVING sum(lines + left_out) > 0
+HAVING sum(parts.lines + parts.left_out) > 0
 {% endif %}
 {% endmacro %}
 

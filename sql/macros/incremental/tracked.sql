@@ -24,12 +24,12 @@ SELECT
     max(members.basket_count) AS basket_count,
     bool_and(is_exact) AS is_exact
 FROM (
-    SELECT itemset_id, {{ d.length('item_ids') }} AS size, basket_count, is_exact, {{ d.unnest('item_ids') }} AS item_id
+    SELECT itemset_id, {{ d.length('item_ids') }} AS kept_size, basket_count, is_exact, {{ d.unnest('item_ids') }} AS item_id
     FROM {{ kept }}
 ) AS members
 JOIN {{ codes }} AS codes ON codes.item_id = members.item_id
 GROUP BY itemset_id
-HAVING count(*) = max(members.size)
+HAVING count(*) = max(kept_size)
 {% endmacro %}
 
 
