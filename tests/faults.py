@@ -1,6 +1,5 @@
 """Ways to step into a run: between its statements, or from outside its process."""
 
-import os
 import resource
 import subprocess
 import sys
@@ -50,7 +49,7 @@ def process(*arguments, limits=None):
 
     with subprocess.Popen(
         [sys.executable, "-m", "sqlmine", *map(str, arguments)],
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        cwd=ROOT,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
