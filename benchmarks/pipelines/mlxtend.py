@@ -17,4 +17,5 @@ def run(connection: DuckDBPyConnection, workload: Workload) -> None:
 
 
 def _itemsets(matrix: csr_matrix, min_support: float) -> DataFrame:
+    # fpgrowth would make a sparse frame dense anyway, to count the items.
     return fpgrowth(DataFrame(matrix.toarray(), copy=False), min_support=min_support)
