@@ -67,6 +67,7 @@ def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
 @contextmanager
 def start_run(database: Database, options: Options, access: Access) -> Iterator[Run]:
     """A run in its transaction, which commits when the block ends."""
+    sites.check_connections(database, options)
     # With --site, the database holds no source and may be a new file.
     with database.connect("create" if options.site else access) as engine:
         engine.show_sql = options.show_sql

@@ -369,6 +369,8 @@ def test_what_sites_cannot_do_is_refused(duckdb_db, files, options, message):
 def test_a_site_given_twice_is_refused(duckdb_db, files):
     with pytest.raises(InputError, match="twice"):
         mine(duckdb_db, [files[0], files[1], files[0]])
+    with duckdb.connect() as shared, pytest.raises(InputError, match="same connection as db"):
+        sqlmine.mine(shared, "lines", site=[shared], algorithm=COUNT)
 
 
 @pytest.mark.spark
@@ -377,3 +379,10 @@ def test_spark_can_be_a_site_and_can_work_in_duckdb(duckdb_db, spark_db, files):
     deal([spark_db, files[0]], baskets)
     assert_exact(mine(duckdb_db, [spark_db, files[0]], min_count=2), baskets, 2)
     assert_exact(spark_db.mine(min_count=1, work_in=":memory:"), baskets[::2])
+
+
+def test_a_type_of_one_engine_is_kept_where_the_results_can_have_it(db, mixed):
+    for site, ten in zip(mixed[:2], ["10", "10.00"], strict=True):
+        site.create("lines", "basket INTEGER, item NUMERIC", [(1, ten), (1, "9")])
+    pair = (9, 10) if db.engine == "postgres" else ("10", "9")
+    assert itemsets_of(mine(db, mixed[:2], min_count=2))[pair] == 2

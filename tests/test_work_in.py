@@ -90,7 +90,7 @@ OPTIONS = [
     {"min_support": 0.1, "weight": "times", "by": "shop", "where": "price::int > 2"},
     {"min_count": 3, "consequent": "a", "exclude": "e"},
     {"min_count": 3, "hierarchy": "kinds", "value": "price", "keep": "closed"},
-    {"min_count": 3, "control_for": "shop"},
+    {"min_count": 3, "control_for": "shop", "algorithm": "partition", "partition_by": "x"},
     {"min_count": 3, "basket": "x", "time": "y", "within": 2, "item": "price"},
     {"min_count": 3, "basket": None, "near": "x,y", "radius": 1, "max_size": 2},
     {"min_count": 3, "item": None, "basket": None, "columns": "item,shop,price"},

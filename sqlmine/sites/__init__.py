@@ -1,11 +1,17 @@
 """Runs that span several databases: --site and --work-in."""
 
-from sqlmine.sites.distributed import check_request, search_sites, with_full_paths
+from sqlmine.sites.distributed import (
+    check_connections,
+    check_request,
+    search_sites,
+    with_full_paths,
+)
 from sqlmine.sites.site import connected
 from sqlmine.sites.workplace import Workplace, open_workplace
 
 __all__ = [
     "Workplace",
+    "check_connections",
     "check_request",
     "connected",
     "open_workplace",

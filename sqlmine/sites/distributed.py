@@ -43,6 +43,12 @@ def check_request(given: Any, options: Options) -> None:
             )
 
 
+def check_connections(database: Database, options: Options) -> None:
+    """A site's transaction runs in a thread of its own, and cannot share the run's connection."""
+    if not isinstance(database.target, str) and database.target in options.site:
+        raise InputError("A site is the same connection as db. Open another one for the site.")
+
+
 def with_full_paths(options: Options) -> Options:
     """Options whose sites a refresh finds again from any folder."""
     return replace(options, site=tuple(Database(site).target for site in options.site))

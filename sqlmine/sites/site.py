@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlmine.engines import Database, Engine, Table
 from sqlmine.errors import SqlmineError
+from sqlmine.options import Options
 from sqlmine.run import Run
 from sqlmine.sites import transfer
 
@@ -43,6 +44,18 @@ class Site:
         is_address = isinstance(self.database.target, str)
         self.name = str(self.database) if is_address else f"number {number + 1}"
         self.traffic = Traffic()
+        # An engine's transaction may be tied to the thread that began it.
+        self.thread = ThreadPoolExecutor(1, "sqlmine-site")
+        self._transaction = ExitStack()
+
+    def connect(self, options: Options) -> None:
+        opened = transfer.working_in(self.database, "read", options)
+        self.run = Run(self._transaction.enter_context(opened), options)
+
+    def leave(self, *failure: Any) -> None:
+        """Ends the transaction as a `with` block would, given the error that ends it, if any."""
+        with self.named(), self.thread:
+            self.thread.submit(self._transaction.__exit__, *failure).result()
 
     @property
     def engine(self) -> Engine:
@@ -78,15 +91,14 @@ class Sites(list[Site]):
                 return task(site)
 
         working: dict[Future[T], Site] = {}
-        with ThreadPoolExecutor(len(self), "sqlmine-site") as threads:
-            try:
-                for site in self:
-                    working[threads.submit(named_task, site)] = site
-                for finished in wait(working, return_when=FIRST_EXCEPTION).done:
-                    finished.result()
-            except BaseException:
-                _cancel(working)
-                raise
+        try:
+            for site in self:
+                working[site.thread.submit(named_task, site)] = site
+            for finished in wait(working, return_when=FIRST_EXCEPTION).done:
+                finished.result()
+        except BaseException:
+            _cancel(working)
+            raise
         return [finished.result() for finished in working]
 
     def collect(self, into: Engine, label: str, rows: Callable[[Site], pyarrow.Table]) -> Table:
@@ -110,18 +122,8 @@ def _cancel(working: dict[Future[T], Site]) -> None:
 def connected(run: Run) -> Iterator[Sites]:
     """The sites, each in a transaction that takes its work tables with it."""
     sites = Sites(Site(number, given) for number, given in enumerate(run.options.site))
-
-    def connect(site: Site) -> None:
-        site.run = Run(stack.enter_context(_transaction(site, run)), run.options)
-
     with ExitStack() as stack:
-        sites.each(connect)
+        for site in sites:
+            stack.push(site.leave)
+        sites.each(lambda site: site.connect(run.options))
         yield sites
-
-
-@contextmanager
-def _transaction(site: Site, run: Run) -> Iterator[Engine]:
-    with ExitStack() as stack:
-        yield stack.enter_context(transfer.working_in(site.database, "read", run.options))
-        with site.named():
-            stack.close()
