@@ -36,6 +36,7 @@ _KINDS: dict[Kind, str] = {
 }
 # Counting this many pairs is as much work as a row of any other table makes.
 _PAIRS_PER_ROW = 20
+_MOST_PARTITIONS = 100_000
 _TEMPORARY = ""
 # Settings belong to a session, so its runs take turns.
 _TURNS: WeakKeyDictionary[SparkSession, threading.RLock] = WeakKeyDictionary()
@@ -166,8 +167,12 @@ class Spark(Engine):
     @contextmanager
     def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
         self._pairs = rows // _PAIRS_PER_ROW
+        with self.translating():
+            self._settings.set(spark_settings.SPARSE_GROUPS if keys > 2 * rows else {})
         yield False
         self._pairs = 0
+        with self.translating():
+            self._settings.restore(*spark_settings.SPARSE_GROUPS)
 
     def lock(self, runs: Relation, exists: bool) -> None:
         # Runs keep apart until they commit, where the later of two is refused.
@@ -222,7 +227,9 @@ class Spark(Engine):
             if rows <= spark_settings.SMALL_ROWS:
                 frame = frame.coalesce(1).limit(max(rows, 1))
             else:
-                frame.persist().count()
+                # This forgets the order of the rows, on whose dropped columns the cache can fail.
+                frame = frame.coalesce(_MOST_PARTITIONS).persist()
+                frame.count()
             frame.createTempView(name)
         self._rows[name] = rows
         return Table(name, rows)

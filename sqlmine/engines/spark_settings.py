@@ -20,6 +20,8 @@ PLANNER = {
     # Pairs make much work of few bytes.
     "spark.sql.adaptive.coalescePartitions.minPartitionSize": "64KB",
 }
+# Where few rows share a group, grouping before the shuffle is wasted. Older versions ignore this.
+SPARSE_GROUPS = {"spark.sql.execution.bypassPartialAggregation": "true"}
 # Compiling, broadcasting and planning again all cost more than a few thousand rows do.
 _ONE_TASK = {
     "spark.sql.adaptive.enabled": "false",
