@@ -148,6 +148,8 @@ EVERY_KIND = {
     "temporal": LONG | {"time": "seen", "within": "2 minutes"},
     "spatial": {"item": "item", "near": "x,y", "radius": 1, "min_count": 30},
     "wide": WIDE,
+    "sampling": LONG | {"algorithm": "sampling", "sample": 0.5},
+    "partition": LONG | {"algorithm": "partition", "partitions": 2},
 }
 
 
