@@ -54,7 +54,7 @@ def made_from(statements, source):
 
 def counting_scans(statements, table=r"sqlmine_\w+_baskets"):
     """How often bitmaps were built from a table: what counting larger itemsets starts with."""
-    return made_from(statements, table).count("positions")
+    return sum(label in ("positions", "bitmaps") for label in made_from(statements, table))
 
 
 def test_sampling_the_first_two_of_five_baskets(db, capsys):
