@@ -3,6 +3,7 @@
 import math
 import random
 from datetime import date
+from decimal import Decimal
 from uuid import UUID
 
 import pytest
@@ -144,6 +145,7 @@ def test_awkward_names_work(db):
         ("INTEGER", [-5, 2, 10]),
         ("BIGINT", [-(2**63), 0, 2**63 - 1]),
         ("UUID", [UUID(int=1), UUID(int=2**100), UUID(int=2**128 - 1)]),
+        ("DECIMAL(22, 1)", [Decimal("0.5"), Decimal(10**20), Decimal(10**20 + 1)]),
         ("DATE", [date(1999, 12, 31), date(2024, 2, 29), date(2024, 10, 1)]),
         ("mood", ["sad", "fine", "glad"]),
     ],

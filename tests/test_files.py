@@ -100,6 +100,15 @@ def test_typed_columns_serve_filters_segments_and_weights(db, save):
     assert itemsets_of(result, False) == {("a",): 1}
 
 
+def test_a_parquet_file_of_a_glob_that_lacks_a_column_is_named(duckdb_db, tmp_path):
+    for name, column in [("a", "item"), ("b", "product")]:
+        duckdb_db.execute(
+            f"COPY (SELECT 1 AS basket, 2 AS {column}) TO '{tmp_path}/{name}.parquet'"
+        )
+    with pytest.raises(InputError, match=r'b\.parquet has no column "item"'):
+        duckdb_db.mine(source=tmp_path / "*.parquet")
+
+
 def test_a_glob_matches_columns_by_name(db, save, tmp_path):
     save("order,product\n1,7\n2,7\n3,7\n", "parts/sales_1.csv")
     save('Product;Order\n007;1\n007;2\n"crème, 30%";1\n', "parts/sales_2.csv")

@@ -44,7 +44,11 @@ def result_tables(run: Run, found: Found, lines: Lines | None) -> dict[str, str]
 
 
 def _decode(run: Run, found: Found) -> Table:
-    select = run.engine.sql.decoded_itemsets(found.itemsets, found.coding.items, shown_item(run))
+    sql, items = run.engine.sql, found.coding.items
+    (item,) = run.engine.columns(f"SELECT {shown_item(run)} FROM {items}")
+    # Collecting decimals in an array may forget their precision and scale.
+    item_type = item.type if item.kind == "number" else None
+    select = sql.decoded_itemsets(found.itemsets, items, shown_item(run), item_type)
     decoded = run.engine.scratch("decoded", select)
     if decoded.rows != found.itemsets.rows:
         raise SqlmineError(

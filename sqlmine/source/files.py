@@ -9,7 +9,7 @@ from sqlmine.errors import InputError, StatementError
 from sqlmine.options import Options
 from sqlmine.source.column_types import typed_select
 from sqlmine.source.relation import Contents, Source
-from sqlmine.source.uses import Uses, layout_columns
+from sqlmine.source.uses import Uses, layout_columns, matching
 
 _FORMATS = {
     **dict.fromkeys((".csv", ".txt", ".basket"), "text"),
@@ -109,6 +109,13 @@ def _read(reader: Engine, paths: list[Path], options: Options, title: str) -> Co
 def _read_parquet(reader: Engine, files: str, options: Options) -> Contents:
     scan = f"read_parquet({files}, union_by_name = true)"
     names = [column.name for column in reader.columns(f"SELECT * FROM {scan}")]
+    # In a file that lacked one, a key or an item would silently be NULL.
+    for wanted in layout_columns(options):
+        for name in matching(wanted, names):
+            for (file,) in reader.rows(
+                reader.sql.parquet_file_without(files, reader.text.literal(name))
+            ):
+                raise InputError(f'{Path(file).name} has no column "{name}". Narrow the pattern.')
     needed = map(reader.text.identifier, Uses.of(options, names).needed)
     return Contents(f"SELECT {', '.join(needed)} FROM {scan}")
 

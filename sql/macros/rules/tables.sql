@@ -1,12 +1,12 @@
 {# One row per key of `itemsets`: its items in place of codes, and what they are allowed to be.
    Fewer rows than `itemsets` has would mean that two itemsets share a key. #}
-{% macro decoded_itemsets(d, itemsets, items, item='item') %}
+{% macro decoded_itemsets(d, itemsets, items, item='item', item_type=none) %}
 WITH members AS (
     SELECT itemset_key, basket_count, {{ d.unnest('codes') }} AS code FROM {{ itemsets }}
 )
 SELECT
     itemset_key,
-    {{ d.collect_sorted(item) }} AS items,
+    {{ d.exact_cast(d.collect_sorted(item), item_type, true) if item_type else d.collect_sorted(item) }} AS items,
     CAST(count(*) AS INTEGER) AS size,
     max(basket_count) AS basket_count,
     max(segment_id) AS segment_id,

@@ -119,3 +119,12 @@ FROM (
     FROM {{ table }}
 ) UNPIVOT (cell FOR name IN (COLUMNS(*)))
 {% endmacro %}
+
+
+{# One row: a Parquet file that lacks the column, if there is one. #}
+{% macro parquet_file_without(files, column) %}
+SELECT file_name FROM parquet_schema({{ files }})
+GROUP BY file_name
+HAVING NOT bool_or(lower(name) = lower({{ column }}))
+LIMIT 1
+{% endmacro %}
