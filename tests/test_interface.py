@@ -156,3 +156,8 @@ def test_help_loads_no_engine():
     loaded = "import sys, sqlmine.cli; print({'duckdb', 'sqlglot', 'jinja2'} & set(sys.modules))"
     printed = subprocess.check_output([sys.executable, "-c", loaded], cwd=ROOT, text=True)
     assert printed == "set()\n"
+
+
+def test_megabytes_of_rules_come_back_whole(db):
+    basket = [f"{letter * 40}\n" for letter in "abcdefgh"]
+    assert_exact(db.mine([basket], min_count=1), [basket])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -9,11 +10,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import duckdb
 import psycopg
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.json
 
 from sqlmine.engines.spool import spooled
 from sqlmine.errors import InputError
@@ -94,25 +95,23 @@ def _copying(engine: Postgres, statement: str) -> Iterator[psycopg.Copy]:
 def _batches(copy: psycopg.Copy, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
     """Parses a few batches side by side, while the server sends the next."""
     parsing: deque[Future[pa.RecordBatch]] = deque()
-    with ThreadPoolExecutor(_PARSED_AT_ONCE) as threads:
+    with duckdb.connect() as parser, ThreadPoolExecutor(_PARSED_AT_ONCE) as threads:
         for (packed,) in copy.rows():
-            parsing.append(threads.submit(_batch, packed, schema))
+            parsing.append(threads.submit(_batch, parser.cursor(), packed, schema))
             if len(parsing) > _PARSED_AT_ONCE:
                 yield parsing.popleft().result()
         yield from (each.result() for each in parsing)
 
 
-def _batch(packed: bytes, schema: pa.Schema) -> pa.RecordBatch:
-    arrays = pa.schema(
-        (f"column_{place}", pa.list_(_in_json(field.type))) for place, field in enumerate(schema)
-    )
-    parsed = pyarrow.json.read_json(
-        pa.BufferReader(packed),
-        pyarrow.json.ReadOptions(use_threads=False, block_size=len(packed)),
-        pyarrow.json.ParseOptions(
-            explicit_schema=arrays, newlines_in_values=True, unexpected_field_behavior="ignore"
-        ),
-    )
+def _batch(parser: duckdb.DuckDBPyConnection, packed: bytes, schema: pa.Schema) -> pa.RecordBatch:
+    # Arrow's own JSON reader refuses a document of more than 1 MB.
+    shape = {f"column_{place}": [_in_json(field.type)] for place, field in enumerate(schema)}
+    with parser:
+        parser.register("packed", pa.table({"document": [packed]}))
+        select = (
+            f"SELECT unnest(from_json_strict(decode(document), '{json.dumps(shape)}')) FROM packed"
+        )
+        parsed = parser.sql(select).to_arrow_table()
     columns = []
     for field, array in zip(schema, parsed.columns, strict=True):
         try:
@@ -125,11 +124,13 @@ def _batch(packed: bytes, schema: pa.Schema) -> pa.RecordBatch:
     return pa.record_batch(columns, schema=schema)
 
 
-def _in_json(arrow_type: pa.DataType) -> pa.DataType:
+def _in_json(arrow_type: pa.DataType) -> object:
+    """The type in which a value is parsed, as from_json takes it."""
     if _is_list(arrow_type):
-        return pa.list_(_in_json(arrow_type.value_type))
-    is_native = pa.types.is_integer(arrow_type) or pa.types.is_boolean(arrow_type)
-    return arrow_type if is_native else pa.string()
+        return [_in_json(arrow_type.value_type)]
+    if pa.types.is_integer(arrow_type):
+        return "BIGINT"
+    return "BOOLEAN" if pa.types.is_boolean(arrow_type) else "VARCHAR"
 
 
 def _from_json(values: pa.Array, arrow_type: pa.DataType) -> pa.Array:
