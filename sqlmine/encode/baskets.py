@@ -57,7 +57,7 @@ class Baskets:
 def encode_baskets(run: Run, lines: Lines, coding: Coding, carry: Sequence[str] = ()) -> Baskets:
     """The baskets that hold a coded item. `carry` names columns of the lines to keep."""
     engine = run.engine
-    batches = _batches(run, coding.segments.lines)
+    batches = line_batches(run, coding.segments.lines)
     selects = (
         engine.sql.encoded_baskets(
             lines, coding.segments.table, coding.items, batch, batches, list(carry)
@@ -87,7 +87,7 @@ def merge_if_dense(run: Run, baskets: Baskets, coding: Coding) -> Baskets:
     return measure_baskets(run, merged, True, coding)
 
 
-def _batches(run: Run, lines: int) -> int:
+def line_batches(run: Run, lines: int) -> int:
     per_batch = run.engine.lines_per_batch
     if not per_batch or lines * 4 < per_batch:
         return 1
