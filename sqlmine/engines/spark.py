@@ -190,8 +190,7 @@ class Spark(Engine):
         parts, rows = [], 0
         for select in [selects] if isinstance(selects, str) else selects:
             with self.running(select) as statement, self._described(label):
-                # A checkpoint cuts the lineage. The count is what runs it.
-                parts.append(self._frame(statement).localCheckpoint(eager=False))
+                parts.append(spark_arrow.checkpoint(self._frame(statement)))
                 rows += parts[-1].count()
             if most is not None and rows > most:
                 break
@@ -215,8 +214,8 @@ class Spark(Engine):
         parts, rows = [], 0
         for chunk in spark_arrow.chunks(batches):
             with self.translating():
-                parts.append(self.session.createDataFrame(chunk).localCheckpoint())
-            rows += chunk.num_rows
+                parts.append(spark_arrow.checkpoint(self.session.createDataFrame(chunk)))
+                rows += parts[-1].count()
         return self._register(name, parts, rows)
 
     def _register(self, name: str, parts: list[DataFrame], rows: int) -> Table:

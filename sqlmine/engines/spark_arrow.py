@@ -9,6 +9,19 @@ PAGE_ROWS = 2**17
 _CHUNK_BYTES = 32 * 2**20
 
 
+def checkpoint(frame: DataFrame) -> DataFrame:
+    """The frame cut from its lineage. Its rows stay on the executors once they have been read."""
+    # Spark Connect gives a checkpoint to the thread's active session, be it the frame's or not.
+    active = getattr(type(frame.sparkSession), "_active_session", None)
+    if active is None:
+        return frame.localCheckpoint(eager=False)
+    before, active.session = getattr(active, "session", None), frame.sparkSession
+    try:
+        return frame.localCheckpoint(eager=False)
+    finally:
+        active.session = before
+
+
 def pages(frame: DataFrame) -> Iterator[pa.Table]:
     """The rows in their order, in at least one table. The driver holds one at a time."""
     first = frame.limit(PAGE_ROWS + 1).toArrow()
@@ -17,7 +30,7 @@ def pages(frame: DataFrame) -> Iterator[pa.Table]:
         return
     page = f"monotonically_increasing_id() DIV {PAGE_ROWS} AS sqlmine_page"
     # A cache knows the range of each of its blocks, so a page reads only its own.
-    paged = frame.selectExpr("*", page).localCheckpoint(eager=False).persist()
+    paged = checkpoint(frame.selectExpr("*", page)).persist()
     try:
         for (number,) in sorted(paged.select("sqlmine_page").distinct().collect()):
             rows = paged.where(f"sqlmine_page = {number}").drop("sqlmine_page")
