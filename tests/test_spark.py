@@ -246,7 +246,7 @@ def test_the_command_line_mines_through_spark_connect(spark_db, spark_server, cl
     assert "7 itemsets and 12 rules from 3 baskets" in mined.out, mined.err
     assert_exact(sqlmine.open(spark_server.url, name), [["7", "07", "x"]] * 2 + [["7"]], 2)
     wrong = cli("mine", "SELECT * FROM nowhere", *db, *columns)
-    assert (wrong.status, wrong.err.count("\n")) == (2, 1)
+    assert (wrong.status, wrong.err.count("\n")) == (2, 1), wrong.err
     assert "`nowhere` cannot be found" in wrong.err
     assert cli("drop", name, *db).status == 0
     assert spark_db.stored() == set()

@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 from py4j.protocol import Py4JError  # type: ignore[import-untyped]
 from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot.dialects.spark import Spark as SparkDialect
 
@@ -148,6 +149,10 @@ class Spark(Engine):
     def _borrowed_session(self) -> Iterator[None]:
         context, session = self._context, self.session
         undo = ExitStack()
+        # PySpark would print each error as a page of JSON, before we say it in a sentence.
+        errors = PySparkLogger.getLogger("SQLQueryContextLogger")
+        undo.callback(setattr, errors, "disabled", errors.disabled)
+        errors.disabled = True
         try:
             with self.translating():
                 (context.addJobTag if context else session.addTag)(self._tag)
