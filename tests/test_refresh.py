@@ -217,6 +217,10 @@ def test_a_wide_table_keeps_its_edges_until_a_full_refresh(db, incremental):
     [
         ("UPDATE lines SET basket = basket + 100", "most of the baskets are new"),
         ("ALTER TABLE lines ALTER basket TYPE BIGINT", "types of the source's columns changed"),
+        ("DROP TABLE lines_rules CASCADE", "lines_rules was changed or dropped"),
+        ("DELETE FROM lines_rules", "lines_rules was changed or dropped"),
+        ("DROP TABLE lines_itemsets", "lines_itemsets was changed or dropped"),
+        ("DELETE FROM lines_itemsets", "lines_itemsets was changed or dropped"),
         ("DROP TABLE lines_state_items", "lines_state_items was changed or dropped"),
         ("DELETE FROM lines_state_itemsets", "lines_state_itemsets was changed or dropped"),
         (

@@ -36,12 +36,12 @@ class State:
             raise CannotServe("the types of the source's columns changed")
         if saved["hashes"] != _hashes(engine):
             raise CannotServe("this version of the database computes other fingerprints")
-        tables = {}
-        for part, rows in saved["rows"].items():
-            name = stored.name.table(engine, f"state_{part}")
-            if f"state_{part}" not in stored.own or _rows(engine, name) != rows:
-                raise CannotServe(f"{stored.name.name}_state_{part} was changed or dropped")
-            tables[part] = Table(name, rows)
+        _intact(engine, stored, "itemsets", last.itemsets)
+        _intact(engine, stored, "rules", last.rules)
+        tables = {
+            part: _intact(engine, stored, f"state_{part}", rows)
+            for part, rows in saved["rows"].items()
+        }
         if saved["ancestry"] != _ancestry(run, tables["items"]):
             raise CannotServe("the hierarchy changed")
         return cls(**tables, current_baskets=saved["current_baskets"])
@@ -70,8 +70,12 @@ def line_columns(engine: Engine, lines: Lines) -> list[Column]:
     return engine.columns(f"SELECT * FROM {lines.relation} AS lines")
 
 
-def _rows(engine: Engine, table: str) -> int:
-    return int(engine.row(engine.sql.row_count(engine.sql.all_rows(table)))[0])
+def _intact(engine: Engine, stored: Stored, suffix: str, rows: int) -> Table:
+    """A table of the last run, which left it with this many rows."""
+    sql, name = engine.sql, stored.name.table(engine, suffix)
+    if suffix not in stored.own or engine.row(sql.row_count(sql.all_rows(name)))[0] != rows:
+        raise CannotServe(f"{stored.name.name}_{suffix} was changed or dropped")
+    return Table(name, rows)
 
 
 def _types(engine: Engine, lines: Lines) -> dict[str, str]:
