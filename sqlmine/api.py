@@ -4,9 +4,11 @@ from typing import Any
 
 from sqlmine import incremental, pipeline, publish
 from sqlmine.engines import Database
+from sqlmine.errors import InputError
 from sqlmine.options import Options
 from sqlmine.publish.names import all_results
 from sqlmine.result import Result
+from sqlmine.run import log
 
 
 def mine(db: Any, source: Any, **options: Any) -> Result:
@@ -56,10 +58,14 @@ def open(db: Any, name: str) -> Result:
 def list_results(db: Any = None) -> list[Result]:
     """The results that a database holds."""
     database = _database(db)
+    results = []
     with database.connect() as engine, engine.transaction():
-        return [
-            Result(database, name, publish.last_run(engine, name)) for name in all_results(engine)
-        ]
+        for name in all_results(engine):
+            try:
+                results.append(Result(database, name, publish.last_run(engine, name)))
+            except InputError as error:
+                log.warning(str(error))
+    return results
 
 
 def drop(db: Any, name: str) -> None:

@@ -157,3 +157,11 @@ def test_a_connections_settings_are_left_as_found(db, in_transaction):
         assert connection.execute(select).fetchall() == before
         tables = "SELECT count(*) FROM information_schema.tables WHERE table_name LIKE 'sqlmine%'"
         assert connection.execute(tables).fetchall() == [(0,)]
+
+
+def test_an_emptied_record_does_not_hide_the_other_results(db, caplog):
+    db.mine(BASKETS, name="emptied")
+    db.mine(name="whole")
+    db.execute("DELETE FROM emptied_runs")
+    assert [result.name for result in sqlmine.list_results(db.target)] == ["whole"]
+    assert '"emptied_runs" has been emptied' in caplog.text
