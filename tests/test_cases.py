@@ -187,6 +187,12 @@ def test_a_run_without_rules_says_what_would_find_some(db, options, advice, reme
     assert db.mine(**options | remedy).run.rules > 0
 
 
+def test_advice_names_the_option_in_the_way(db):
+    assert "--min-count 1 in place of --top would" in db.mine(["ab", "a"], top=5).summary()
+    result = db.mine(["ab", "ab"], consequent=["a", "b"], min_lift=2)
+    assert "No rule passes --min-lift or --consequent." in result.summary()
+
+
 def test_many_distinct_items(db):
     lines = "SELECT n - n % 2 AS basket, n % 50000 AS item FROM generate_series(0, 99999) AS t (n)"
     result = db.mine(source=lines, min_count=2, memory_limit="200MB")

@@ -11,7 +11,7 @@ from sqlmine.search import BasketCounter, Found
 from sqlmine.search.levels import frequent_pairs
 
 _PROBED_ITEMS = 200
-_FILTERS = ("min_lift", "significant", "antecedent", "max_antecedent")
+_FILTERS = ("min_lift", "significant", "antecedent", "consequent", "max_antecedent")
 
 
 def advise(run: Run, found: Found, lines: Lines | None) -> str | None:
@@ -46,7 +46,8 @@ def _about_count(run: Run, found: Found, lines: Lines) -> str:
     pairs = frequent_pairs(run, coding, counter)
     (pair_count,) = engine.row(sql.highest_count(sql.all_rows(pairs)))
     start = f"No {'pair of items' if found.itemsets.rows else 'item'} is frequent."
-    instead = " in place of --min-support" if run.options.min_support else ""
+    replaced = [flag_name(name) for name in ("min_support", "top") if name in run.options.given()]
+    instead = f" in place of {' and '.join(replaced)}" if replaced else ""
     if segments.baskets == 1:
         return f"{start} There is only one basket: check --basket."
     if pair_count:
