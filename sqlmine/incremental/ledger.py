@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import ceil
 
 from sqlmine.baskets import Lines
+from sqlmine.encode.baskets import line_batches
 from sqlmine.engines import Engine, Table
 from sqlmine.incremental.state import CannotServe, State, line_columns
+from sqlmine.run import Run
 
 # Few enough baskets that most buckets are unchanged, and few enough buckets to add up quickly.
 _BASKETS_PER_BUCKET = 8
@@ -26,17 +27,19 @@ class Delta:
     went: int
 
 
-def all_baskets(engine: Engine, lines: Lines) -> Delta:
+def all_baskets(run: Run, lines: Lines) -> Delta:
     """The entries of a new ledger."""
+    engine = run.engine
     hashed = engine.sql.hashed_lines(lines, line_columns(engine, lines))
     items = engine.scratch("item_ids", engine.sql.with_new_items(lines, hashed))
     (size,) = engine.row(engine.sql.row_count(hashed))
-    entries = engine.scratch("entries", _entries(engine, lines, hashed, items, size))
+    entries = engine.scratch("entries", _entries(run, lines, hashed, items, size))
     return Delta(entries, _counted(engine, lines, items, entries), entries.rows, 0)
 
 
-def changed_baskets(engine: Engine, lines: Lines, state: State) -> Delta | None:
+def changed_baskets(run: Run, lines: Lines, state: State) -> Delta | None:
     """How the lines differ from the ledger. If they do not, they are read only once."""
+    engine = run.engine
     sql, columns = engine.sql, line_columns(engine, lines)
     hashed = sql.hashed_lines(lines, columns)
     buckets = 2 ** (state.current_baskets // _BASKETS_PER_BUCKET).bit_length()
@@ -58,7 +61,7 @@ def changed_baskets(engine: Engine, lines: Lines, state: State) -> Delta | None:
     items = engine.scratch("item_ids", sql.with_new_items(lines, hashed, state.items))
     selects = [
         sql.entries_of_versions(lines, select, versions, 1)
-        for select in _entries(engine, lines, hashed, items, arrivals.rows)
+        for select in _entries(run, lines, hashed, items, arrivals.rows)
     ]
     if went:
         selects.append(
@@ -75,15 +78,11 @@ def current_baskets(engine: Engine, lines: Lines, state: State, delta: Delta) ->
     return engine.sql.current_entries(lines, engine.sql.union_all(both))
 
 
-def batches(engine: Engine, lines: int) -> int:
+def _entries(run: Run, lines: Lines, hashed: str, items: Table, size: int) -> Iterator[str]:
     """Collecting the items of baskets cannot spill to disk, so it is done a share at a time."""
-    return max(ceil(lines / engine.lines_per_batch), 1) if engine.lines_per_batch else 1
-
-
-def _entries(engine: Engine, lines: Lines, hashed: str, items: Table, size: int) -> Iterator[str]:
-    shares = batches(engine, size)
+    shares = line_batches(run, size)
     for share in range(shares):
-        yield engine.sql.ledger_entries(lines, hashed, items, share, shares)
+        yield run.engine.sql.ledger_entries(lines, hashed, items, share, shares)
 
 
 def _counted(engine: Engine, lines: Lines, items: Table, entries: Table) -> Table:

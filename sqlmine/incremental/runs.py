@@ -65,7 +65,7 @@ def mine_with_state(run: Run, given: Any, refresh: Refresh | None) -> tuple[Resu
     elif refresh:
         try:
             state = State.read(run, stored, refresh.last, lines)
-            delta = ledger.changed_baskets(engine, lines, state)
+            delta = ledger.changed_baskets(run, lines, state)
             if delta is None:
                 return stored.name, _unchanged(run, stored, source, refresh.last)
             outcome = _from_changes(run, lines, state, delta)
@@ -86,7 +86,7 @@ def _in_full(run: Run, reason: str) -> None:
 
 
 def _from_all_baskets(run: Run, lines: Lines) -> _Outcome:
-    delta = ledger.all_baskets(run.engine, lines)
+    delta = ledger.all_baskets(run, lines)
     tracked = track_all(run, lines, delta)
     return _Outcome(tracked.found(run), tracked.state(run, lines, delta, delta.entries, delta.came))
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from sqlmine import encode
 from sqlmine.baskets import Lines
 from sqlmine.encode import Baskets, Coding, Segments
+from sqlmine.encode.baskets import line_batches
 from sqlmine.engines import Table
 from sqlmine.errors import LimitError
 from sqlmine.incremental import ledger, tracking
@@ -108,7 +109,7 @@ class _Update:
             sql.codes_within(self.codes, doubtful),
             1,
             self.lines.weighted,
-            ledger.batches(engine, self.totals.lines),
+            line_batches(self.run, self.totals.lines),
         )
         counted = count_itemsets(self.run, baskets, doubtful.name)
         select = sql.tracked_with(itemsets, counted, self.codes)
