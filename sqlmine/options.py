@@ -1,5 +1,6 @@
 """The options of a run, defined once for the command line, Python and project files."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -348,6 +349,6 @@ def parse_value(name: str, parse: values.Parser, value: Any) -> Any:
 def _storable(value: Any, is_database: bool) -> Any:
     if isinstance(value, tuple):
         return [_storable(each, is_database) for each in value]
-    if isinstance(value, str):
-        return without_password(value) if is_database else value
+    if isinstance(value, str | os.PathLike):
+        return without_password(str(value)) if is_database else str(value)
     return value if isinstance(value, int | float) else {"object": type(value).__name__}

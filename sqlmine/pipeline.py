@@ -34,7 +34,6 @@ def mine_in(
 ) -> tuple[ResultName, RunRecord]:
     if run.options.site:
         sites.check_request(given, run.options)
-        run.options = sites.with_full_paths(run.options)
     schema = work_in_result_schema(run)
     with open_workplace(run) as workplace:
         find = _find_at_sites if run.options.site else _find_in_source
@@ -68,6 +67,7 @@ def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
 def start_run(database: Database, options: Options, access: Access) -> Iterator[Run]:
     """A run in its transaction, which commits when the block ends."""
     sites.check_connections(database, options)
+    options = sites.with_full_paths(options)
     # With --site, the database holds no source and may be a new file.
     with database.connect("create" if options.site else access) as engine:
         engine.show_sql = options.show_sql

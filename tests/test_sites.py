@@ -10,6 +10,7 @@ import uuid
 from collections import defaultdict
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
 
 import duckdb
 import psycopg
@@ -386,3 +387,16 @@ def test_a_type_of_one_engine_is_kept_where_the_results_can_have_it(db, mixed):
         site.create("lines", "basket INTEGER, item NUMERIC", [(1, ten), (1, "9")])
     pair = (9, 10) if db.engine == "postgres" else ("10", "9")
     assert itemsets_of(mine(db, mixed[:2], min_count=2))[pair] == 2
+
+
+def test_files_are_recorded_by_their_full_paths(duckdb_db, files, tmp_path, monkeypatch):
+    deal(files, baskets_of("3×ab, 2×bc"))
+    monkeypatch.chdir(tmp_path)
+    Path("kinds.csv").write_text("item,kind\na,x\nb,y\nc,y\n")
+    first = mine(duckdb_db, files, hierarchy="kinds.csv", work_in=Path("work.duckdb"))
+    assert first.run.options["hierarchy"] == str(tmp_path / "kinds.csv")
+    assert first.run.options["work_in"] == str(tmp_path / "work.duckdb")
+    monkeypatch.chdir("east")
+    again = sqlmine.refresh(duckdb_db.target, "lines")
+    assert again.run.options == first.run.options | {"name": "lines"}
+    assert "no state is kept" in again.summary()

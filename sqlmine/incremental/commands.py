@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from sqlmine import pipeline, publish, sites
+from sqlmine import pipeline, publish
 from sqlmine.engines import Database
 from sqlmine.errors import InputError
 from sqlmine.incremental.runs import Refresh, keeps_state, mine_with_state, refresh_in
@@ -36,7 +36,7 @@ def build(
         if "runs" not in stored.own:
             return _first_run(run, given)
         last = publish.last_run(run.engine, stored.name)
-        reason = _reason_to_start_over(last, options, full)
+        reason = _reason_to_start_over(last, run.options, full)
         if not reason and not _is_same_source(given, last.source):
             reason = "the source is another one"
         return refresh_in(run, given, Refresh(last, reason))
@@ -60,7 +60,7 @@ def refresh(
         publish.claim(run.engine, found)
         if publish.last_run(run.engine, found).run_id != last.run_id:
             raise run.engine.busy()
-        return refresh_in(run, given, Refresh(last, _reason_to_start_over(last, options, full)))
+        return refresh_in(run, given, Refresh(last, _reason_to_start_over(last, run.options, full)))
 
 
 def _first_run(run: Run, given: Any) -> tuple[ResultName, RunRecord]:
@@ -91,8 +91,8 @@ def _stored_options(last: RunRecord, overrides: dict[str, Any]) -> Options:
 def _reason_to_start_over(last: RunRecord, options: Options, full: bool) -> str | None:
     if full:
         return "a full refresh was asked for"
-    # Files are recorded by their full paths.
-    before, now = last.options, sites.with_full_paths(options).stored()
+    before, now = last.options, options.stored()
+    # A file is recorded by its full path.
     if isinstance(now.get("hierarchy"), str) and _is_same_source(
         now["hierarchy"], before.get("hierarchy")
     ):

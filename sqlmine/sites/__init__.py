@@ -4,10 +4,9 @@ from sqlmine.sites.distributed import (
     check_connections,
     check_request,
     search_sites,
-    with_full_paths,
 )
 from sqlmine.sites.site import connected
-from sqlmine.sites.workplace import Workplace, open_workplace
+from sqlmine.sites.workplace import Workplace, open_workplace, with_full_paths
 
 __all__ = [
     "Workplace",

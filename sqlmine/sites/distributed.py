@@ -49,11 +49,6 @@ def check_connections(database: Database, options: Options) -> None:
         raise InputError("A site is the same connection as db. Open another one for the site.")
 
 
-def with_full_paths(options: Options) -> Options:
-    """Options whose sites a refresh finds again from any folder."""
-    return replace(options, site=tuple(Database(site).target for site in options.site))
-
-
 def search_sites(
     workplace: Workplace, sites: Sites, sources: list[Source]
 ) -> tuple[Found, Lines | None]:
@@ -69,7 +64,7 @@ def search_sites(
     counter = _COUNTERS[run.options.algorithm](run, sites, catalog.encode(coding))
     found = with_subsets(run, search(run, coding, counter), counter.itemsets)
     lines = catalog.labelled_lines() if run.options.label else None
-    _record(run, sites, sources)
+    _record(workplace.home, sites, sources)
     return found, lines
 
 
@@ -82,6 +77,8 @@ def _record(run: Run, sites: Sites, sources: list[Source]) -> None:
             run.note(f"Site {site.name} has no baskets.")
         if "bins" in site.run.details:
             run.details.setdefault("bins", {}).update(site.run.details["bins"])
+    # Reading a hierarchy file gave the sites its full path.
+    run.options = replace(run.options, hierarchy=sites[0].run.options.hierarchy)
     run.details["sites"] = [{"site": site.name, **asdict(site.traffic)} for site in sites]
     run.details["candidates"] = sum(level.candidates for level in run.levels)
     run.details["rows_moved"] = sum(

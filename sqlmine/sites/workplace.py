@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from sqlmine.baskets import Lines
 from sqlmine.engines import Column, Database, Table
 from sqlmine.errors import SqlmineError
+from sqlmine.options import Options
 from sqlmine.run import Run, log
 from sqlmine.sites import transfer
 
@@ -84,7 +85,10 @@ class Workplace:
         dialect = self.home.engine.sql.dialect
         value = str(dialect.exact_cast(column.name, wanted.name, column.kind == "array"))
         is_itemset = column.kind == "array" and column.name != "segment"
-        return str(dialect.ascending(value)) if is_itemset and not wanted.sorts_as_mined else value
+        if is_itemset and not wanted.sorts_as_mined:
+            # Sorting decimals may forget their precision and scale.
+            return str(dialect.exact_cast(dialect.ascending(value), wanted.name, True))
+        return value
 
     def _moved_here(self, select: str, label: str) -> Table:
         return self._count(transfer.move(self.home.engine, select, self.run.engine, label))
@@ -100,11 +104,27 @@ def open_workplace(run: Run) -> Iterator[Workplace]:
         yield Workplace(run, run)
         return
     with ExitStack() as stack:
-        try:
+        with _naming_the_option():
             database = Database(run.options.work_in)
             engine = stack.enter_context(transfer.working_in(database, "create", run.options))
-        except SqlmineError as error:
-            raise type(error)(
-                f"Cannot use --work-in: {error}".replace("--db", "--work-in")
-            ) from None
         yield Workplace(run, replace(run, engine=engine))
+
+
+def with_full_paths(options: Options) -> Options:
+    """Options whose databases a refresh finds again from any folder."""
+    with _naming_the_option():
+        work_in = None if options.work_in is None else _full_path(options.work_in)
+    return replace(options, work_in=work_in, site=tuple(map(_full_path, options.site)))
+
+
+def _full_path(db: object) -> object:
+    target = Database(db).target
+    return target if isinstance(target, str) else db
+
+
+@contextmanager
+def _naming_the_option() -> Iterator[None]:
+    try:
+        yield
+    except SqlmineError as error:
+        raise type(error)(f"Cannot use --work-in: {error}".replace("--db", "--work-in")) from None
