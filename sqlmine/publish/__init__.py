@@ -2,7 +2,7 @@
 
 from sqlmine.publish.names import FORMAT_VERSION, ResultName, Stored, claim, find_result
 from sqlmine.publish.records import RunRecord, last_run, record_run
-from sqlmine.publish.tables import Kept, drop_result, write_tables
+from sqlmine.publish.tables import Kept, drop_result, replace_table, write_tables
 
 __all__ = [
     "FORMAT_VERSION",
@@ -15,5 +15,6 @@ __all__ = [
     "find_result",
     "last_run",
     "record_run",
+    "replace_table",
     "write_tables",
 ]

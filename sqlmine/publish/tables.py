@@ -76,32 +76,52 @@ def write_tables(
         for suffix, relation in stored.own.items()
         if suffix.startswith(_PER_RUN) and suffix not in contents
     ]
-    _check_no_views_on(engine, [*(earlier[suffix] for suffix in reshaped), *obsolete], "This run")
-
-    shared = [earlier[suffix] for suffix in reshaped if not suffix.startswith(_STATE)]
-    grants = [grant for relation in shared for grant in engine.grants(relation)]
-    for suffix in reshaped:
-        engine.drop(earlier.pop(suffix))
-    rows = {
-        suffix: engine.refill(output) if suffix in earlier else engine.create(output)
-        for suffix, output in outputs.items()
-    }
-    for suffix in tables:
-        if suffix.startswith(_STATE) and suffix not in earlier:
-            engine.make_private(name.relation(suffix))
-    for grant in grants:
-        engine.execute(grant)
+    _check_no_views_on(engine, obsolete, "This run", "--name")
+    rows = _write(engine, outputs, earlier, reshaped, "--name")
     for relation in obsolete:
         engine.drop(relation)
     return rows
 
 
+def replace_table(engine: Engine, output: Output, option: str) -> None:
+    """Gives one table new rows, and new columns if it must. `option` is what named it."""
+    is_reshaped = _columns(engine, output.relation) != engine.columns(output.select)
+    reshaped = ["table"] if is_reshaped else []
+    _write(engine, {"table": output}, {"table": output.relation}, reshaped, option)
+
+
 def drop_result(engine: Engine, stored: Stored) -> None:
     relations = sorted(stored.own.values(), key=lambda relation: not relation.is_view)
-    _check_no_views_on(engine, relations, "Dropping it")
+    _check_no_views_on(engine, relations, "Dropping it", "--name")
     engine.lock(stored.name.relation("runs"), exists=True)
     for relation in relations:
         engine.drop(relation)
+
+
+def _write(
+    engine: Engine,
+    outputs: Mapping[str, Output],
+    earlier: Mapping[str, Relation],
+    reshaped: list[str],
+    option: str,
+) -> dict[str, int]:
+    """Refills the earlier relations, but makes the reshaped ones anew, with their grants."""
+    _check_no_views_on(engine, [earlier[suffix] for suffix in reshaped], "This run", option)
+    shared = [earlier[suffix] for suffix in reshaped if not suffix.startswith(_STATE)]
+    grants = [grant for relation in shared for grant in engine.grants(relation)]
+    for suffix in reshaped:
+        engine.drop(earlier[suffix])
+    staying = earlier.keys() - reshaped
+    rows = {
+        suffix: engine.refill(output) if suffix in staying else engine.create(output)
+        for suffix, output in outputs.items()
+    }
+    for suffix, output in outputs.items():
+        if suffix.startswith(_STATE) and suffix not in staying:
+            engine.make_private(output.relation)
+    for grant in grants:
+        engine.execute(grant)
+    return rows
 
 
 def _columns(engine: Engine, relation: Relation) -> list[Column]:
@@ -116,11 +136,13 @@ def _extends(engine: Engine, select: str, view: Relation) -> bool:
     return engine.columns(select)[: len(old)] == old
 
 
-def _check_no_views_on(engine: Engine, relations: Iterable[Relation], action: str) -> None:
+def _check_no_views_on(
+    engine: Engine, relations: Iterable[Relation], action: str, option: str
+) -> None:
     for relation in relations:
         for view in engine.views_on(relation):
             if owner_of(engine, view) is None:
                 raise InputError(
                     f'{action} would break the view "{view.name}", which needs "{relation.name}"'
-                    " with the columns it has now. Drop that view first, or use another --name."
+                    f" with the columns it has now. Drop that view first, or use another {option}."
                 )

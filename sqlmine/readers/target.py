@@ -2,7 +2,7 @@
 
 from sqlmine.engines import Engine, Output, Relation
 from sqlmine.errors import InputError
-from sqlmine.publish import ResultName
+from sqlmine.publish import ResultName, replace_table
 
 
 class Target:
@@ -29,21 +29,8 @@ class Target:
 
     def write(self, select: str) -> None:
         """Replaces the rows. Views and grants on the table survive."""
-        engine, output = self._engine, Output(self.relation, select)
-        if not self._exists:
-            engine.create(output)
-            return
-        earlier = engine.sql.all_rows(engine.qualified(self.relation))
-        if engine.columns(earlier) == engine.columns(select):
-            engine.refill(output)
-            return
-        for view in engine.views_on(self.relation):
-            raise InputError(
-                f'The view "{view.name}" needs "{self.relation.name}" with the columns it has now.'
-                " Drop that view first, or choose another --into."
-            )
-        grants = engine.grants(self.relation)
-        engine.drop(self.relation)
-        engine.create(output)
-        for grant in grants:
-            engine.execute(grant)
+        output = Output(self.relation, select)
+        if self._exists:
+            replace_table(self._engine, output, "--into")
+        else:
+            self._engine.create(output)
