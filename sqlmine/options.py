@@ -332,6 +332,8 @@ _EXCLUDES = {
         "keep",
     ),
     "near": ("basket", "items", "columns", "layout", "value"),
+    # Each of these needs the lines of all sites in one place.
+    "site": ("value", "control_for", "near"),
 }
 
 

@@ -1,7 +1,7 @@
 """One run, stage by stage: source → baskets → encode → search → rules → publish."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from sqlmine import publish, sites
@@ -14,10 +14,10 @@ from sqlmine.rules import result_tables
 from sqlmine.rules.advice import advise
 from sqlmine.run import Run, log
 from sqlmine.search import Found
-from sqlmine.sites import Workplace, open_workplace
 from sqlmine.source import Source, needs_database, open_source
 from sqlmine.source.reading import reading as reading
 from sqlmine.source.reading import scans
+from sqlmine.workplace import Workplace, open_workplace, with_full_paths
 
 # Gives further tables to publish, by suffix. Its last argument is the SELECT of the new rules.
 MoreTables = Callable[[Run, Stored, str], Mapping[str, str | Kept]]
@@ -25,36 +25,41 @@ _Mined = tuple[Stored, Source, Found, Lines | None]
 
 
 def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
-    with start_run(database, options, "write" if needs_database(given) else "create") as run:
+    with start_mining(database, given, options) as run:
         return mine_in(run, given)
 
 
 def mine_in(
     run: Run, given: Any, more_tables: MoreTables | None = None
 ) -> tuple[ResultName, RunRecord]:
-    if run.options.site:
-        sites.check_request(given, run.options)
-    schema = work_in_result_schema(run)
     with open_workplace(run) as workplace:
         find = _find_at_sites if run.options.site else _find_in_source
-        stored, source, found, lines = find(workplace, given, schema)
+        stored, source, found, lines = find(workplace, given)
         record = publish_found(run, stored, source, found, lines, more_tables, workplace)
     return stored.name, record
 
 
-def _find_in_source(workplace: Workplace, given: Any, schema: str) -> _Mined:
+def read_source(workplace: Workplace, given: Any) -> tuple[Stored, Source, Lines]:
+    """Claims the result's name, and brings the lines of the source to the workplace."""
     run = workplace.home
+    schema = work_in_result_schema(run)
     source = open_source(run.engine, given, run.options)
     stored = claim_name(run, schema, source.name)
     log.info(f"Reading {source.title}")
     with reading(source):
         lines = workplace.take(read_lines(run, source, once=workplace.run is not run))
     workplace.tune()
+    return stored, source, lines
+
+
+def _find_in_source(workplace: Workplace, given: Any) -> _Mined:
+    stored, source, lines = read_source(workplace, given)
     return stored, source, find_itemsets(workplace.run, lines), lines
 
 
-def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
+def _find_at_sites(workplace: Workplace, given: Any) -> _Mined:
     run = workplace.home
+    schema = work_in_result_schema(run)
     workplace.tune()
     with sites.connected(run) as connected:
         sources = connected.each(lambda site: open_source(site.engine, given, run.options))
@@ -63,13 +68,18 @@ def _find_at_sites(workplace: Workplace, given: Any, schema: str) -> _Mined:
         return stored, sources[0], *sites.search_sites(workplace, connected, sources)
 
 
+def start_mining(database: Database, given: Any, options: Options) -> AbstractContextManager[Run]:
+    """Starts a run on a source. The database may be a new file unless it must hold that source."""
+    if options.site:
+        sites.check_request(database, given, options)
+    holds_source = needs_database(given) and not options.site
+    return start_run(database, with_full_paths(options), "write" if holds_source else "create")
+
+
 @contextmanager
 def start_run(database: Database, options: Options, access: Access) -> Iterator[Run]:
     """A run in its transaction, which commits when the block ends."""
-    sites.check_connections(database, options)
-    options = sites.with_full_paths(options)
-    # With --site, the database holds no source and may be a new file.
-    with database.connect("create" if options.site else access) as engine:
+    with database.connect(access) as engine:
         engine.show_sql = options.show_sql
         with engine.transaction(options.memory_limit, options.threads):
             yield Run(engine, options)

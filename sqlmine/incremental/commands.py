@@ -1,7 +1,6 @@
 """Decides, from the last run under a name, whether a refresh may build on it."""
 
 import os
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,6 @@ from sqlmine.options import Options, flag_name
 from sqlmine.publish import ResultName, RunRecord
 from sqlmine.publish.names import shown_name
 from sqlmine.run import Run
-from sqlmine.source import needs_database
 
 # These change nothing in the result.
 _SETTINGS = ("name", "incremental", "memory_limit", "threads")
@@ -21,7 +19,7 @@ _SETTINGS = ("name", "incremental", "memory_limit", "threads")
 
 def mine(database: Database, given: Any, options: Options) -> tuple[ResultName, RunRecord]:
     """Mines in full, and keeps the state for a refresh."""
-    with _start(database, given, options) as run:
+    with pipeline.start_mining(database, given, options) as run:
         return _first_run(run, given)
 
 
@@ -31,7 +29,7 @@ def build(
     """Refreshes the result that the options name, or mines it if there is none."""
     if not options.name:
         raise InputError("Give the result a name, so that the next build finds it.")
-    with _start(database, given, options) as run:
+    with pipeline.start_mining(database, given, options) as run:
         stored = pipeline.claim_name(run, pipeline.work_in_result_schema(run), options.name)
         if "runs" not in stored.own:
             return _first_run(run, given)
@@ -56,7 +54,7 @@ def refresh(
             " one in Python: sqlmine.refresh(db, name, source=frame)."
         )
     options = _stored_options(last, overrides | {"name": name})
-    with _start(database, given, options) as run:
+    with pipeline.start_mining(database, given, options) as run:
         publish.claim(run.engine, found)
         if publish.last_run(run.engine, found).run_id != last.run_id:
             raise run.engine.busy()
@@ -69,11 +67,6 @@ def _first_run(run: Run, given: Any) -> tuple[ResultName, RunRecord]:
     if run.options.incremental:
         run.note("No state is kept with --site or --work-in, so a refresh will mine in full.")
     return pipeline.mine_in(run, given)
-
-
-def _start(database: Database, given: Any, options: Options) -> AbstractContextManager[Run]:
-    exists = needs_database(given) and not options.site
-    return pipeline.start_run(database, options, "write" if exists else "create")
 
 
 def _stored_options(last: RunRecord, overrides: dict[str, Any]) -> Options:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sqlmine import encode, pipeline, publish
-from sqlmine.baskets import Lines, read_lines
+from sqlmine.baskets import Lines
 from sqlmine.engines import Table
 from sqlmine.incremental import changes, ledger
 from sqlmine.incremental.margin import track_all
@@ -16,8 +16,9 @@ from sqlmine.options import Options
 from sqlmine.publish import Kept, ResultName, RunRecord, Stored
 from sqlmine.run import Run, log
 from sqlmine.search import Found
-from sqlmine.source import Source, open_source
+from sqlmine.source import Source
 from sqlmine.source.reading import scans
+from sqlmine.workplace import Workplace
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,7 @@ def refresh_in(run: Run, given: Any, refresh: Refresh) -> tuple[ResultName, RunR
 
 
 def mine_with_state(run: Run, given: Any, refresh: Refresh | None) -> tuple[ResultName, RunRecord]:
-    engine = run.engine
-    schema = pipeline.work_in_result_schema(run)
-    source = open_source(engine, given, run.options)
-    stored = pipeline.claim_name(run, schema, source.name)
-    log.info(f"Reading {source.title}")
-    with pipeline.reading(source):
-        lines = read_lines(run, source)
-    engine.tune()
-
+    stored, source, lines = pipeline.read_source(Workplace(run, run), given)
     outcome = None
     if refresh and refresh.reason_to_start_over:
         _in_full(run, refresh.reason_to_start_over)

@@ -12,12 +12,11 @@ from sqlmine.encode import Baskets, Coding, Segments
 from sqlmine.engines import Column, Table
 from sqlmine.errors import InputError
 from sqlmine.search import limits
-from sqlmine.sites import transfer
 from sqlmine.sites.site import Site, Sites
 from sqlmine.sites.values import SiteType, result_type, travels_as_text
-from sqlmine.sites.workplace import Workplace
 from sqlmine.source import Source
 from sqlmine.source.reading import reading
+from sqlmine.workplace import Workplace, transfer
 
 if TYPE_CHECKING:
     import pyarrow

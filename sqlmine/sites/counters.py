@@ -12,9 +12,9 @@ from sqlmine import encode
 from sqlmine.engines import Table
 from sqlmine.run import Run
 from sqlmine.search import BasketCounter, count_itemsets, limits
-from sqlmine.sites import transfer
 from sqlmine.sites.catalog import Encoded
 from sqlmine.sites.site import Site, Sites
+from sqlmine.workplace import transfer
 
 if TYPE_CHECKING:
     import pyarrow

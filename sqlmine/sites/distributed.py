@@ -7,46 +7,38 @@ from sqlmine.algorithms.apriori import code_frequent, with_subsets
 from sqlmine.baskets import Lines
 from sqlmine.engines import Database
 from sqlmine.errors import InputError
-from sqlmine.options import Options, flag_name
+from sqlmine.options import Options
 from sqlmine.run import Run
 from sqlmine.search import Found, search
 from sqlmine.sites.catalog import Catalog
 from sqlmine.sites.counters import CountDistribution, DataDistribution, SiteCounter
 from sqlmine.sites.site import Sites
-from sqlmine.sites.workplace import Workplace
 from sqlmine.source import Source, files, is_query
 from sqlmine.source.reading import scans
+from sqlmine.workplace import Workplace
 
 _COUNTERS: dict[str, type[SiteCounter]] = {
     "count-distribution": CountDistribution,
     "data-distribution": DataDistribution,
 }
-# Each of these needs the lines of all sites in one place.
-_NOT_WITH_SITES = ("value", "control_for", "near")
 
 
-def check_request(given: Any, options: Options) -> None:
+def check_request(database: Database, given: Any, options: Options) -> None:
     """Refuses what cannot be mined at sites."""
-    for name in _NOT_WITH_SITES:
-        if getattr(options, name):
-            raise InputError(f"--site cannot be combined with {flag_name(name)}.")
     if not isinstance(given, str) or (files.is_file_name(given) and not is_query(given)):
         raise InputError(
             "With --site, the source is a table, a view or a SELECT that each site has,"
             " not a file or a frame."
         )
+    # A site's transaction runs in a thread of its own, and cannot share the run's connection.
+    if not isinstance(database.target, str) and database.target in options.site:
+        raise InputError("A site is the same connection as db. Open another one for the site.")
     targets = [Database(site).target for site in options.site]
     for target in targets:
         if targets.count(target) > 1:
             raise InputError(
                 f"--site lists {Database(target)} twice, which would count its baskets twice."
             )
-
-
-def check_connections(database: Database, options: Options) -> None:
-    """A site's transaction runs in a thread of its own, and cannot share the run's connection."""
-    if not isinstance(database.target, str) and database.target in options.site:
-        raise InputError("A site is the same connection as db. Open another one for the site.")
 
 
 def search_sites(

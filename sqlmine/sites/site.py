@@ -12,7 +12,7 @@ from sqlmine.engines import Database, Engine, Table
 from sqlmine.errors import SqlmineError
 from sqlmine.options import Options
 from sqlmine.run import Run
-from sqlmine.sites import transfer
+from sqlmine.workplace import transfer
 
 if TYPE_CHECKING:
     import pyarrow

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError
 from sqlmine.run import Run
-from sqlmine.sites import transfer
 from sqlmine.sites.site import Site
-from sqlmine.sites.workplace import ResultType
+from sqlmine.workplace import ResultType, transfer
 
 
 @dataclass(frozen=True)

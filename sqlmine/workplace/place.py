@@ -9,7 +9,7 @@ from sqlmine.engines import Column, Database, Table
 from sqlmine.errors import SqlmineError
 from sqlmine.options import Options
 from sqlmine.run import Run, log
-from sqlmine.sites import transfer
+from sqlmine.workplace import transfer
 
 # The columns of the result tables that hold values of a column of the lines.
 _VALUES_OF = {
