@@ -1,7 +1,7 @@
 """The errors that sqlmine raises. Each says what was wrong and what to do."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 
 
 class SqlmineError(Exception):
@@ -27,11 +27,19 @@ class StatementError(DatabaseError):
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the closest of the choices, or else lists some."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    if close := get_close_matches(wrong.lower(), by_lower_case, n=1):
-        return f'Did you mean "{by_lower_case[close[0]]}"?'
-    if not by_lower_case:
+    """A sentence that offers the closest of the choices, the earliest of equals, or lists some."""
+    lowered = {choice: choice.lower() for choice in choices}
+    if not lowered:
         return "There are none."
-    names = [f'"{choice}"' for choice in by_lower_case.values()]
+
+    def likeness(choice: str) -> tuple[float, float]:
+        return (
+            SequenceMatcher(None, lowered[choice], wrong.lower()).ratio(),
+            SequenceMatcher(None, choice, wrong).ratio(),
+        )
+
+    close = set(get_close_matches(wrong.lower(), lowered.values(), n=len(lowered)))
+    if candidates := [choice for choice in lowered if lowered[choice] in close]:
+        return f'Did you mean "{max(candidates, key=likeness)}"?'
+    names = [f'"{choice}"' for choice in lowered]
     return f"Choose from {', '.join(names[:12])}{', …' if len(names) > 12 else '.'}"

@@ -14,6 +14,7 @@ from sqlmine.options import parse_value
 from sqlmine.publish import ResultName, RunRecord, Stored, find_result
 from sqlmine.publish.names import shown_name
 from sqlmine.readers import recommend
+from sqlmine.readers.display import percent
 from sqlmine.readers.drill import baskets_of_rule
 from sqlmine.readers.evaluate import Evaluation, evaluate
 from sqlmine.readers.options import DEFAULT_ITEMS, DEFAULT_SCORE
@@ -80,13 +81,16 @@ class Result:
                 raise InputError("--into needs a SOURCE of baskets, not --has.")
             has = parse_value("has", values.several(values.item), has)
             segment = None if segment is None else parse_value("segment", values.item, segment)
-            return recommend.for_basket(self, has, segment, score, limit, options)
+            rows = recommend.for_basket(self, has, segment, score, limit, options)
+            return rows.read_from(None, options)
         if segment is not None:
             raise InputError("--segment goes with --has. A SOURCE gives each basket's own segment.")
         if into is None:
-            return recommend.for_source(self, source, score, limit, options)
-        into = parse_value("into", values.text, into)
-        return recommend.into_table(self, source, into, score, limit, options)
+            offers = recommend.for_source(self, source, score, limit, options)
+        else:
+            into = parse_value("into", values.text, into)
+            offers = recommend.into_table(self, source, into, score, limit, options)
+        return offers.read_from(source, options)
 
     def baskets(
         self,
@@ -105,7 +109,7 @@ class Result:
         limit = None if limit is None else parse_value("limit", values.whole(0), limit)
         return ComputedRows(
             self, lambda: baskets_of_rule(self, rule, missing, source, limit, options)
-        )
+        ).read_from(source, options)
 
     def evaluate(
         self, source: Any, *, limit: int = DEFAULT_ITEMS, score: str = DEFAULT_SCORE, **options: Any
@@ -125,7 +129,7 @@ class Result:
         run = self.run
         segments = run.details.get("segments")
         scope = f" in {_counted(segments, 'segment')}" if segments else ""
-        share = f" ({run.min_count / run.baskets * 100:.3g}%)" if run.baskets and not scope else ""
+        share = f" ({percent(run.min_count / run.baskets)})" if run.baskets and not scope else ""
         headline = (
             f"{_counted(run.itemsets, 'itemset')} and {_counted(run.rules, 'rule')} from"
             f" {_counted(run.baskets, 'basket')}{scope}, at a minimum count of"

@@ -56,7 +56,8 @@ class SourceReader:
         except StatementError as error:
             if written.isidentifier():
                 self.source.column(written)
-            raise InputError(f"Cannot use {flag_name(option)}: {error}") from None
+            reason = self.source.unknown_column(written, error) or error
+            raise InputError(f"Cannot use {flag_name(option)}: {reason}") from None
         return self.exact(column, sql), column
 
     def number(self, option: str, written: str) -> str:
@@ -93,7 +94,8 @@ class SourceReader:
         columns = {}
         if options.label:
             label = self.engine.text.identifier(self.source.column(options.label).name)
-            columns["label"] = dialect.exact_text(label)
+            # Outer spaces do not show, so a label copied from the screen would never match.
+            columns["label"] = dialect.exact_text(f"trim({dialect.text(label)})")
         if options.by:
             columns["segment"] = self.expression("by", options.by)[0]
         if options.weight:

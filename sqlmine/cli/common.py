@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _STRONGEST = 10
+RULE_ORDER = "In order of lift_lower_bound: lift, marked down where the baskets are few."
 
 db_option = click.option(
     "--db",
@@ -101,7 +102,9 @@ def print_result(result: Result) -> None:
         preview = getattr(result, suffix)(limit=_STRONGEST).preview()
         name = result.name
     output.print("\nThe strongest rules:" if result.run.rules else "\nThe commonest itemsets:")
-    output.print(preview.table())
+    output.print(preview)
+    if result.run.rules:
+        output.print(RULE_ORDER, style="dim")
     query = f"SELECT * FROM {table} ORDER BY basket_count DESC LIMIT 20;"
     if result.run.rules:
         query = (

@@ -25,7 +25,7 @@ def list_results(db: str | None) -> None:
         count: [getattr(result.run, count) for result in results]
         for count in ("baskets", "min_count", "itemsets", "rules")
     }
-    console().print(Preview.of(columns).table())
+    console().print(Preview.of(columns))
 
 
 @click.command()

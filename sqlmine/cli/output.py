@@ -41,7 +41,11 @@ def check_output(format: str | None, output: str | None) -> None:
 def write_rows(rows: Rows, format: str | None, output: str | None, *, whole: bool = False) -> None:
     """Exports all the rows, or shows a table of the first. `whole` puts them all in the table."""
     if is_table(format, output):
-        console().print(rows.preview(None if whole else TABLE_ROWS).table())
+        preview = rows.preview(None if whole else TABLE_ROWS)
+        if preview.cells:
+            console().print(preview)
+        else:
+            click.echo("There are no rows.", err=True)
     elif output is not None and output != "-":
         rows.export(output, format)
     elif format == "parquet" and sys.stdout.isatty():

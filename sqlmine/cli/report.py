@@ -2,7 +2,7 @@
 
 import click
 
-from sqlmine.cli.common import db_option, open_result
+from sqlmine.cli.common import db_option, open_result, progress
 
 
 @click.command()
@@ -19,5 +19,6 @@ def report(
     """Writes a result as one HTML page that works offline."""
     from sqlmine.report import write_report
 
-    file = write_report(open_result(db, name), output, with_=with_, limit=limit)
+    with progress():
+        file = write_report(open_result(db, name), output, with_=with_, limit=limit)
     click.echo(f"Wrote {file}. Open it in a browser, or send it on.")

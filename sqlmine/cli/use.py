@@ -55,6 +55,8 @@ def recommend(
         click.echo(f"Recommendations in {into}: {len(rows):,}.", err=not is_table(format, output))
     elif has and not len(rows):
         click.echo("No rule with a lift above 1 has anything to recommend.", err=True)
+        if is_table(format, output):
+            return
     write_rows(rows, format, output, whole=bool(has))
 
 

@@ -11,7 +11,7 @@ from sqlmine.readers.labels import ITEM_COLUMNS, Labels, labelled
 
 if TYPE_CHECKING:
     import pyarrow
-    import rich.table
+    from rich.console import Console, ConsoleOptions, RenderResult
 
 # These can be worked out from the rest, and would crowd a terminal. Exports have them.
 _HIDDEN = ("antecedent_count", "consequent_count", "leverage", "conviction")
@@ -44,26 +44,20 @@ class Preview:
             limit is not None and len(rows) > limit,
         )
 
-    def table(self) -> "rich.table.Table":
-        from rich import box
-        from rich.table import Table
-        from rich.text import Text
+    def __rich_console__(self, _: "Console", options: "ConsoleOptions") -> "RenderResult":
+        from sqlmine.readers.fitting import Column, fitted_table
 
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for title, is_numeric in zip(self.titles, self.is_numeric, strict=True):
-            justify: Any = "right" if is_numeric else "left"
-            table.add_column(Text(title), justify=justify, no_wrap=is_numeric, overflow="fold")
-        for row in self.cells:
-            table.add_row(*map(Text, row))
-        if self.has_more:
-            table.add_row("…")
-        return table
+        columns = [
+            Column(title, [row[place] for row in self.cells], self.is_numeric[place])
+            for place, title in enumerate(self.titles)
+        ]
+        yield fitted_table(columns, options.max_width, has_more=self.has_more)
 
     def text(self) -> str:
         from rich.console import Console
 
         output = io.StringIO()
-        Console(file=output, width=120, force_jupyter=False).print(self.table())
+        Console(file=output, width=120, force_jupyter=False).print(self)
         return output.getvalue().rstrip()
 
     def html(self) -> str:
@@ -85,12 +79,20 @@ class Preview:
         )
 
 
+def percent(share: float, digits: int = 3, style: str = "g") -> str:
+    """Takes more digits where rounding would turn nearly all into all, or a few into none."""
+    text = f"{share * 100:.{digits}{style}}"
+    if float(text) in (0, 100) and float(text) != share * 100:
+        return percent(share, digits + 1, style)
+    return f"{text}%"
+
+
 def _cell(column: str, value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and column not in ITEM_COLUMNS:
         if column in _SHARES:
-            return f"{value * 100:.3g}%"
+            return percent(value)
         return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
     if isinstance(value, int) and column.endswith(("count", "baskets", "itemsets", "rules")):
         return f"{value:,}"

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sqlmine.baskets import Lines
 from sqlmine.encode import Coding, encode_baskets, merge_if_dense
 from sqlmine.readers.applying import Applying, Same, applying
+from sqlmine.readers.display import percent
 from sqlmine.readers.offers import best_offers, recommending_rules
 from sqlmine.readers.rows import HeldRows, Rows
 from sqlmine.search import count_itemsets
@@ -49,11 +50,15 @@ class Evaluation:
         counted = f"Rules: {len(self.rules):,}. Baskets: {self.baskets:,}"
         if not self.trials:
             return f"{counted}. None has two or more items, so there is no hit rate."
+        hit_rate, popular_hit_rate, coverage = (
+            percent(count / self.trials, 1, "f")
+            for count in (self.hits, self.popular_hits, self.covered)
+        )
         return (
             f"{counted}, of which {self.trials:,} had two or more items and got one hidden.\n"
-            f"Hit rate in the top {self.limit}: {self.hit_rate:.1%} for the rules,"
-            f" {self.popular_hit_rate:.1%} for the most popular items.\n"
-            f"The rules had something to recommend to {self.coverage:.1%} of those baskets."
+            f"Hit rate in the top {self.limit}: {hit_rate} for the rules,"
+            f" {popular_hit_rate} for the most popular items.\n"
+            f"The rules had something to recommend to {coverage} of those baskets."
         )
 
     def __repr__(self) -> str:
@@ -79,7 +84,7 @@ def evaluate(
         coding = stored.code(source, lines, same, known)
         rules = HeldRows(result, engine, stored.stored, _recount(stored, lines, coding, same))
         hits = _hit_counts(stored, recommending, lines, coding, same, limit)
-        return Evaluation(rules, limit, coding.segments.baskets, *hits)
+        return Evaluation(rules.read_from(given, options), limit, coding.segments.baskets, *hits)
 
 
 def _recount(stored: Applying, lines: Lines, coding: Coding, same: Same) -> str:

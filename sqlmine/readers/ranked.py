@@ -10,6 +10,7 @@ from sqlmine.errors import InputError, suggestion
 from sqlmine.options import parse_value
 from sqlmine.publish import Stored
 from sqlmine.readers.labels import labels_table
+from sqlmine.readers.names import segment_literal, why_none
 from sqlmine.readers.rows import Rows
 
 if TYPE_CHECKING:
@@ -28,24 +29,41 @@ class Ranked(Rows):
         with_: tuple[str, ...] = (),
         sort: str | None = None,
         limit: int | None = None,
+        segment: str | None = None,
     ) -> None:
         super().__init__(result, self._ranked)
         self._suffix = suffix
         self._with = with_
         self._sort = sort
         self._limit = limit
+        self._segment = segment
 
     def __call__(
-        self, with_: Any = (), sort: str | None = None, limit: int | None = None
+        self,
+        with_: Any = (),
+        sort: str | None = None,
+        limit: int | None = None,
+        segment: Any = None,
     ) -> Ranked:
-        """Those that hold all of the items or labels `with_`, by the column or measure `sort`."""
+        """Those that hold all of the items or labels `with_`, by the column or measure `sort`.
+
+        `segment` keeps one segment of a result that was mined with `by`.
+        """
         return Ranked(
             self._result,
             self._suffix,
             parse_value("with", values.several(values.item), () if with_ is None else with_),
             sort,
             None if limit is None else parse_value("limit", values.whole(0), limit),
+            None if segment is None else parse_value("segment", values.item, segment),
         )
+
+    def why_empty(self) -> str | None:
+        """The reason that no row matches, if none does."""
+        if self(self._with, self._sort, 1, self._segment).rows():
+            return None
+        with self._result.reading() as (engine, stored):
+            return why_none(engine, stored, self._suffix, self._with, self._segment)
 
     def _ranked(self, engine: Engine, stored: Stored) -> str:
         sql, name = engine.sql, stored.name
@@ -67,7 +85,10 @@ class Ranked(Rows):
         labels = labels_table(engine, stored)
         wanted = [engine.text.literal(item) for item in self._with]
         sides = ["antecedent", "consequent"] if of_rules else ["items"]
-        return sql.ranked_rows(table, columns, order, self._limit, sides, wanted, labels)
+        segment = self._segment
+        if segment is not None:
+            segment = segment_literal(engine, stored, segment, segmented="segment" in columns)
+        return sql.ranked_rows(table, columns, order, self._limit, sides, wanted, labels, segment)
 
 
 def _column_names(engine: Engine, table: str) -> list[str]:

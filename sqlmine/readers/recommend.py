@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,12 +12,13 @@ from sqlmine.baskets.hierarchy import read_ancestry
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import flag_name
 from sqlmine.readers.applying import Applying, applying
-from sqlmine.readers.labels import labels_table
+from sqlmine.readers.names import item_names, segment_literal, segment_names
 from sqlmine.readers.offers import best_offers, recommending_rules
 from sqlmine.readers.options import RUN_OPTIONS, given_options
 from sqlmine.readers.rows import ComputedRows, HeldRows, Prepared, Rows
 from sqlmine.readers.target import Target
 from sqlmine.run import log
+from sqlmine.source import needs_database
 
 if TYPE_CHECKING:
     from sqlmine.result import Result
@@ -43,7 +45,11 @@ def for_basket(
         in_segment = _segment_literal(stored, segment)
         held, unknown = _held_items(stored, has, in_segment)
         select = engine.sql.recommend_one(
-            recommending_rules(stored, score), [*map(engine.text.literal, held)], in_segment, limit
+            recommending_rules(stored, score),
+            [*map(engine.text.literal, held)],
+            in_segment,
+            limit,
+            repeats="time" in stored.record.options,
         )
         found = Recommendations(result, engine, stored.stored, select)
     found.unknown = unknown
@@ -52,19 +58,14 @@ def for_basket(
 
 def _segment_literal(stored: Applying, segment: str | None) -> str | None:
     engine = stored.run.engine
-    if not stored.segmented:
-        if segment is not None:
-            raise InputError("--segment needs a result that was mined with --by.")
-        return None
-    known = [text for (text,) in engine.rows(engine.sql.segment_texts(stored.table("itemsets")))]
-    if segment is None:
+    if segment is not None:
+        return segment_literal(engine, stored.stored, segment, segmented=stored.segmented)
+    if stored.segmented:
         raise InputError(
             f"The result was mined --by {stored.record.options['by']}. Name the basket's segment"
-            f" with --segment. {suggestion('', known)}"
+            f" with --segment. {suggestion('', segment_names(engine, stored.stored))}"
         )
-    if segment not in known:
-        raise InputError(f'The result has no segment "{segment}". {suggestion(segment, known)}')
-    return engine.text.literal(segment)
+    return None
 
 
 def _held_items(
@@ -72,9 +73,7 @@ def _held_items(
 ) -> tuple[list[str], list[str]]:
     """The texts of the items that `has` names and of their ancestors, and the names of no item."""
     engine, sql = stored.run.engine, stored.run.engine.sql
-    known = sql.known_items(stored.table("rules"), stored.table("itemsets"), stored.segmented)
-    names = engine.rows(sql.item_names(known, labels_table(engine, stored.stored), segment))
-    labels: dict[str, str] = dict(names)
+    labels = item_names(engine, stored.stored, segment)
     meant = {
         name: [name] if name in labels else [item for item in labels if labels[item] == name]
         for name in has
@@ -127,7 +126,12 @@ def _recommendations(stored: Applying, given: Any, score: str, limit: int) -> tu
     rules = recommending_rules(stored, score)
     # These do not change what a basket is offered, so the source needs no such columns.
     run.options = replace(run.options, weight=None, control_for=())
-    source = stored.open(given, "recommend")
+    try:
+        source = stored.open(given, "recommend")
+    except InputError as error:
+        if not needs_database(given) or "--has" in str(error):
+            raise
+        raise InputError(f"{error} If it is an item, write --has {shlex.quote(given)}.") from None
     lines = stored.read(source)
     same = stored.same(lines)
     coding = stored.code(source, lines, same, sql.known_items(f"({rules})", None, stored.segmented))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import namedtuple
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from sqlmine.errors import InputError
 from sqlmine.publish import Stored
 from sqlmine.readers.display import Preview
 from sqlmine.readers.export import WRITERS, choose_format, replacing
+from sqlmine.readers.inputs import check_not_input
 from sqlmine.readers.labels import Labels, read_labels, with_labels
 
 if TYPE_CHECKING:
@@ -42,9 +43,16 @@ class _Stream:
 
 
 class Rows:
+    _sources: tuple[Any, ...] = ()  # beside the result's own: an export must not replace them
+
     def __init__(self, result: Result, select: Select) -> None:
         self._result = result
         self._select = select
+
+    def read_from(self, source: Any, options: Mapping[str, Any]) -> Rows:
+        """Notes the source that these rows come from, and the options that it is read with."""
+        self._sources = (source, options.get("hierarchy"))
+        return self
 
     @contextmanager
     def _prepared(self) -> Iterator[Prepared]:
@@ -77,8 +85,7 @@ class Rows:
                 write(with_labels(stream.batches, stream.labels), to)
             return
         path = Path(to).expanduser()
-        if path.resolve() == Path(str(self._result.database)).resolve():
-            raise InputError(f"{path} is the database. Export to another file.")
+        check_not_input(path, self._result, self._sources)
         format = choose_format(path, format)
         with replacing(path) as file:
             self.export(file, format)

@@ -11,6 +11,7 @@ from sqlmine import option_values as values
 from sqlmine.errors import InputError
 from sqlmine.options import parse_value
 from sqlmine.readers.export import replacing
+from sqlmine.readers.inputs import check_not_input
 from sqlmine.report.content import read_content
 from sqlmine.result import Result
 
@@ -28,6 +29,7 @@ def write_report(
     # A slip of the hand must not replace the database or the source with a page.
     if file.suffix.lower() not in (".html", ".htm"):
         raise InputError(f'A report is an HTML page, so its name must end in .html, not "{path}".')
+    check_not_input(file, result)
     content = read_content(
         result,
         parse_value("with", values.several(values.item), with_),

@@ -9,8 +9,10 @@ from sqlmine.options import ABOUT, Options
 from sqlmine.passwords import without_password
 from sqlmine.publish import RunRecord, last_run
 from sqlmine.readers.labels import Labels, read_labels
+from sqlmine.readers.names import why_none
 from sqlmine.report.choice import SIDES, Row, choose_rows
 from sqlmine.result import Result
+from sqlmine.run import log
 
 # These do not change what the rules mean, and may name servers.
 _UNTOLD_GROUPS = ("Algorithm", "The run")
@@ -22,6 +24,8 @@ def read_content(result: Result, with_: tuple[str, ...], limit: int) -> dict[str
         run = last_run(engine, stored.name)
         kind = "rules" if run.rules else "itemsets"
         rows, matching = choose_rows(engine, stored, kind, with_, limit)
+        if not rows:
+            log.warning(why_none(engine, stored, kind, with_))
         labels = read_labels(engine, stored)
     return {
         "name": stored.name.name,

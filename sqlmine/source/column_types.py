@@ -1,6 +1,7 @@
 """Gives a column of text the type that all of its cells have, if that loses nothing."""
 
 import re
+import shlex
 from typing import NamedTuple
 
 from sqlmine.engines import Engine, Table
@@ -41,6 +42,7 @@ def typed_select(
     texts = [name for name in texts if name not in uses.as_text]
     point = "," if options.decimal_comma else "."
     forms = _forms(reader, table, texts, point, None)
+    dated = forms
     if options.date_format:
         # An order number may happen to fit %Y%m%d, which does not make its column one of dates.
         dated = _forms(reader, table, texts, point, options.date_format)
@@ -58,7 +60,7 @@ def typed_select(
             if name in uses.amounts:
                 _check_not_numbers(f'The column "{name}" of {title}', found, options)
             if name in uses.compared:
-                _check_not_dates(f'The column "{name}" of {title}', found)
+                _check_not_dates(f'The column "{name}" of {title}', dated[name], options)
     listed = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in columns.items())
     return f"SELECT {listed} FROM {table}"
 
@@ -119,12 +121,36 @@ def _check_not_numbers(column: str, found: dict[str, _Form], options: Options) -
         )
 
 
-def _check_not_dates(column: str, found: dict[str, _Form]) -> None:
+def _check_not_dates(column: str, found: dict[str, _Form], options: Options) -> None:
     """Dates that stayed text would be compared letter by letter."""
     if _is_mostly(_DATES | {"other date"}, found):
         odd = min(found, key=lambda name: (name in {*_DATES, "missing"}, found[name].cells))
+        example, given = found[odd].example, options.date_format
+        fault = f"does not fit --date-format {given}" if given else "cannot be read as one"
+        likely = _likely_format(example)
+        such_as = f"such as --date-format {shlex.quote(likely)}"
+        if likely == given:
+            such_as = "with day and month in their order"
         raise InputError(
-            f'{column} holds dates, but "{found[odd].example}" cannot be read as one. Write them'
-            " all alike and give their form, such as --date-format %d/%m/%Y, or keep the column as"
-            " text with --as-text."
+            f'{column} holds dates, but "{example}" {fault}. Write them all alike and give their'
+            f" form, {such_as}, or keep the column as text with --as-text."
         )
+
+
+def _likely_format(date: str) -> str:
+    """A format with the separators of a date. The day comes first, unless it cannot."""
+    parts = re.fullmatch(r"(\d+)(\W+)(\d+|[A-Za-z]{3})(\W+)(\d+)(.*)", date.strip())
+    if not parts:
+        return "%d/%m/%Y"
+    first, before, middle, after, last, time = parts.groups()
+    month, year = "%m" if middle.isdigit() else "%b", "%y" if len(last) == 2 else "%Y"
+    if len(first) == 4:
+        codes = ("%Y", month, "%d")
+    elif middle.isdigit() and int(middle) > 12:
+        codes = (month, "%d", year)
+    else:
+        codes = ("%d", month, year)
+    time, is_half_day = re.subn("(?i)[ap]m", "%p", time)
+    for code in ("%I" if is_half_day else "%H", "%M", "%S", "%f"):
+        time = re.sub(r"\d+", code, time, count=1)
+    return f"{codes[0]}{before}{codes[1]}{after}{codes[2]}{time}"

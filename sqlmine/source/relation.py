@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -63,6 +64,18 @@ class Source:
             return column
         names = [column.name for column in self.columns]
         raise InputError(f'No column "{name}" in {self.title}. {suggestion(name, names)}')
+
+    def unknown_column(self, expression: str, error: StatementError) -> str | None:
+        """Advice, if the error is about a name in the expression that is no column."""
+        named = re.search(r'column\b[^"`\n]*["`]([^"`\n]+)["`]', str(error), re.IGNORECASE)
+        written = named and re.search(re.escape(named[1]), expression, re.IGNORECASE)
+        if not written or self.find(written[0]):
+            return None
+        name, names = written[0], [column.name for column in self.columns]
+        return (
+            f'no column "{name}" in {self.title}. {suggestion(name, names)}'
+            f" If it is text, put it in single quotes: '{name}'."
+        )
 
 
 def load_batches(

@@ -82,7 +82,7 @@ SELECT DISTINCT {{ sqlmine.segment_text(d) }} FROM {{ itemsets }} AS itemsets OR
 {% endmacro %}
 
 
-{# One row per known item: its text, and its label or else its text again. #}
+{# One row per known item, commonest first: its text, and its label or else its text again. #}
 {% macro item_names(d, known, labels, segment) %}
 SELECT {{ d.text('known.item') }}, {{ 'labels.label' if labels else d.text('known.item') }}
 FROM ({{ known }}) AS known
@@ -92,6 +92,7 @@ JOIN {{ labels }} AS labels ON labels.item = known.item
 {% if segment %}
 WHERE {{ sqlmine.segment_text(d) }} = {{ segment }}
 {% endif %}
+ORDER BY known.basket_count DESC, known.item
 {% endmacro %}
 
 

@@ -20,12 +20,13 @@ WHERE lift > 1 AND {{ d.length('consequent') }} = 1 AND {{ score }} IS NOT NULL
 {% macro recommendation_columns() %}rules.item, rules.score, rules.rule_id, rules.antecedent, rules.confidence, rules.lift{% endmacro %}
 
 
-{# One row per item recommended to one basket. `held` and `segment` are literals. #}
-{% macro recommend_one(d, rules, held, segment, limit) %}
+{# One row per item recommended to one basket. `held` and `segment` are literals.
+   With `repeats`, as among events, an item that is held may be offered again. #}
+{% macro recommend_one(d, rules, held, segment, limit, repeats) %}
 {% set is_held = sqlmine.item_among(d, held) if held else 'FALSE' %}
 WITH offers AS (
     SELECT * FROM ({{ rules }}) AS rules
-    WHERE NOT {{ is_held }}{{ ' AND ' ~ sqlmine.segment_text(d) ~ ' = ' ~ segment if segment else '' }}
+    WHERE {{ 'TRUE' if repeats else 'NOT ' ~ is_held }}{{ ' AND ' ~ sqlmine.segment_text(d) ~ ' = ' ~ segment if segment else '' }}
 ),
 applying AS (
     SELECT rule_id

@@ -1,6 +1,6 @@
 {# One row per row of a result table that holds all the `wanted` items or labels, which are
-   literals, in one of its `sides`. #}
-{% macro ranked_rows(d, table, columns, order, limit=none, sides=[], wanted=[], labels=none) %}
+   literals, in one of its `sides`. `segment` is a literal too. #}
+{% macro ranked_rows(d, table, columns, order, limit=none, sides=[], wanted=[], labels=none, segment=none) %}
 SELECT {{ columns | join(', ') }}
 FROM {{ table }} AS ranked
 {% for item in wanted %}
@@ -13,6 +13,9 @@ FROM {{ table }} AS ranked
     {% endfor %}
 )
 {% endfor %}
+{% if segment %}
+{{ 'AND' if wanted else 'WHERE' }} {{ sqlmine.segment_text(d) }} = {{ segment }}
+{% endif %}
 ORDER BY {{ order }}
 {% if limit is not none %}
 LIMIT {{ limit }}

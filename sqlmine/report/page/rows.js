@@ -23,9 +23,14 @@ rows.sort((a, b) => b[strength] - a[strength]);
 
 const numberFormat = (options) => new Intl.NumberFormat("en", options).format;
 const whole = numberFormat({ maximumFractionDigits: 0 });
-const percent = numberFormat({
-  style: "percent", minimumSignificantDigits: 3, maximumSignificantDigits: 3,
+const percentTo = (digits) => numberFormat({
+  style: "percent", minimumSignificantDigits: digits, maximumSignificantDigits: digits,
 });
+const roundedPercent = percentTo(3);
+// Nearly all must not read as all.
+const percent = (share) => (share >= 0.9995 && share < 1
+  ? percentTo(Math.ceil(-Math.log10(1 - share)))(share)
+  : roundedPercent(share));
 const roughly = numberFormat({ maximumSignificantDigits: 3 });
 const twoPlaces = numberFormat({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const decimal = (value) => (value && Math.abs(value) < 0.1 ? value.toPrecision(2) : twoPlaces(value));
