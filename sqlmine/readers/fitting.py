@@ -42,7 +42,8 @@ def fitted_table(columns: list[Column], width: int, *, has_more: bool) -> Table:
     if spare() < 0:
         kept = {title: column.shortened() for title, column in kept.items()}
     for title in _FIRST_TO_GO:
-        if spare() < 0 and kept.pop(title, None):
+        if spare() < 0 and title in kept:
+            del kept[title]
             left_out.append(title)
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
