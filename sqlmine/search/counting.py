@@ -8,7 +8,7 @@ from sqlmine.encode import Baskets, Coding
 from sqlmine.engines import Table
 from sqlmine.run import Run
 from sqlmine.search import limits
-from sqlmine.search.bitmaps import pair_bitmaps
+from sqlmine.search.bitmaps import Bitmaps, build_bitmaps
 
 # Each batch of pairs reads all baskets, so more than this many cost more than they save.
 _MOST_PAIR_BATCHES = 16
@@ -16,10 +16,6 @@ _MOST_PAIR_BATCHES = 16
 LONG_BASKET = 500
 # From this many pairs up, batches run side by side on an engine that gains from it.
 PARALLEL_PAIRS = 300_000
-# Up to this many candidates for each item of a basket, bitmaps of items beat those of pairs.
-FEW_CANDIDATES = 1000
-# From this many blocks up, it pays to drop those that a level no longer needs.
-NARROW_BITMAPS_FROM = 10_000
 
 
 class Counter(Protocol):
@@ -50,7 +46,7 @@ class BasketCounter:
         self._sql = run.engine.sql
         self._baskets = baskets
         self._coding = coding
-        self._bitmaps: Table | None = None
+        self._bitmaps: Bitmaps | None = None
 
     def items(self) -> str:
         return self._sql.count_items(self._baskets)
@@ -82,18 +78,13 @@ class BasketCounter:
                 yield select
 
     def candidates(self, candidates: Table, size: int, floor: int) -> str:
-        engine, baskets = self._run.engine, self._baskets
+        run, baskets = self._run, self._baskets
         # Every later candidate is made of pairs that the earlier ones needed.
         if self._bitmaps is None:
-            self._bitmaps = pair_bitmaps(self._run, baskets, candidates.name)
-        elif self._bitmaps.rows > NARROW_BITMAPS_FROM:
-            every = self._bitmaps
-            self._bitmaps = engine.scratch(
-                "bitmaps", self._sql.needed_bitmaps(baskets, candidates, every)
-            )
-            engine.discard(every)
-        bitmaps = self._bitmaps
-        return self._sql.count_candidates(baskets, candidates, size, bitmaps, floor, bitmaps.rows)
+            self._bitmaps = build_bitmaps(run, baskets, candidates)
+        else:
+            self._bitmaps = self._bitmaps.narrowed(run, baskets, candidates)
+        return self._bitmaps.count(run, baskets, candidates.name, size, floor)
 
     def afresh(self) -> "BasketCounter":
         return BasketCounter(self._run, self._baskets, self._coding)
@@ -127,27 +118,15 @@ def count_itemsets(run: Run, baskets: Baskets, itemsets: str) -> Table:
     engine, sql = run.engine, run.engine.sql
     candidates = engine.scratch("given", sql.given_candidates(itemsets))
     sizes = [size for (size,) in engine.rows(sql.given_sizes(candidates))] or [1]
-    of_items = (
-        not baskets.weighted and candidates.rows * baskets.size < FEW_CANDIDATES * baskets.lines
-    )
-    bitmaps = []
-    if sizes[-1] > 1 and of_items:
-        bitmaps.append(engine.scratch("bitmaps", sql.item_bitmaps(baskets, candidates)))
-    elif sizes[-1] > 1:
-        bitmaps.append(pair_bitmaps(run, baskets, candidates.name))
+    bitmaps = build_bitmaps(run, baskets, candidates) if sizes[-1] > 1 else None
 
     def count(size: int) -> str:
         given = sql.given_of_size(candidates, size)
-        if size == 1:
-            return sql.count_given_items(given, baskets)
-        if size == 2 and not of_items:
-            return sql.count_candidate_pairs(baskets, given, *bitmaps)
-        blocks = bitmaps[0].rows
-        return sql.count_candidates(
-            baskets, given, size, *bitmaps, blocks=blocks, of_items=of_items
-        )
+        if bitmaps and size > 1:
+            return bitmaps.count(run, baskets, given, size)
+        return sql.count_given_items(given, baskets)
 
     counts = engine.scratch("counts", map(count, sizes))
     counted = engine.scratch("counted", sql.given_counts(candidates, counts))
-    engine.discard(counts, candidates, *bitmaps)
+    engine.discard(counts, candidates, *([bitmaps.table] if bitmaps else []))
     return counted
