@@ -48,10 +48,11 @@ END
 
 {# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
 {% macro duckdb__spread(table, columns, rows) %}
-{% if 10000 < rows < 400000 %}
+{% set shares = 2 if rows < 50000 else 4 %}
+{% if 8000 < rows < 400000 %}
 (
-    {% for share in range(4) %}
-    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 8) & 3 = {{ share }}
+    {% for share in range(shares) %}
+    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 6) & {{ shares - 1 }} = {{ share }}
     {{- ' UNION ALL' if not loop.last else '' }}
     {% endfor %}
 )

@@ -76,3 +76,9 @@ ORDER BY 1
 {% macro basket_count(baskets) -%}
 {{ 'CAST(sum(weight) AS BIGINT)' if baskets.weighted else 'count(*)' }}
 {%- endmacro %}
+
+
+{# The baskets, for a statement that does much work for each. #}
+{% macro spread_baskets(d, baskets) -%}
+{{ d.spread(baskets.table, ['rowid', 'codes'] + (['weight'] if baskets.weighted else []), baskets.size) }}
+{%- endmacro %}

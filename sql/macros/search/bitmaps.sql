@@ -47,7 +47,7 @@ WHERE code IN (SELECT first_code FROM {{ pairs }})
 
 {% macro lines_of_share(d, baskets, share, positions=none) %}
 SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code{{ ', weight' if baskets.weighted else '' }}
-FROM {{ baskets.table }}
+FROM {{ sqlmine.spread_baskets(d, baskets) }} AS baskets
 {% if positions %}
 WHERE rowid IN (SELECT basket_id FROM {{ positions }})
 {% elif share.shares > 1 %}
@@ -89,7 +89,7 @@ GROUP BY pairs.pair_id, block
 {% macro item_bitmaps(d, baskets, candidates) %}
 WITH marks AS (
     SELECT codes, (rowid >> 9) * 64 AS block, {{ d.bitmap_with_bit('CAST(rowid & 511 AS INTEGER)') | indent(8) }}
-    FROM {{ baskets.table }}
+    FROM {{ sqlmine.spread_baskets(d, baskets) }} AS baskets
 ),
 lines AS (
     SELECT marks.*, {{ d.unnest('codes') }} AS pair_id FROM marks

@@ -3,7 +3,7 @@
 SELECT code, {{ sqlmine.basket_count(baskets) }} AS basket_count
 FROM (
     SELECT {{ d.unnest('codes') }} AS code, {{ sqlmine.basket_weight(baskets) }} AS weight
-    FROM {{ baskets.table }}
+    FROM {{ sqlmine.spread_baskets(d, baskets) }} AS baskets
 ) AS lines
 GROUP BY code
 {% endmacro %}
@@ -18,7 +18,7 @@ GROUP BY code
 {% set weight = ['weight'] if baskets.weighted else [] %}
 WITH firsts AS (
     SELECT {{ d.unnest('codes') }} AS first_code, {{ (['codes'] + weight) | join(', ') }}
-    FROM {{ d.spread(baskets.table, ['codes'] + weight, baskets.size) }} AS baskets
+    FROM {{ sqlmine.spread_baskets(d, baskets) }} AS baskets
     {% if longest %}
     WHERE {{ d.length('codes') }} <= {{ longest }}
     {% endif %}
