@@ -62,8 +62,12 @@ def test_breakfast(db):
     }
 
 
+@pytest.mark.parametrize("few_candidates", [0, 10**6], ids=["pair bitmaps", "item bitmaps"])
 @given(small_baskets, st.integers(1, 4), st.sampled_from([None, 0.1, 0.25]), confidences)
-def test_agrees_with_the_oracle(db, baskets, min_count, min_support, min_confidence):
+def test_agrees_with_the_oracle(
+    db, monkeypatch, few_candidates, baskets, min_count, min_support, min_confidence
+):
+    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", few_candidates)
     result = db.mine(
         baskets, min_count=min_count, min_support=min_support, min_confidence=min_confidence
     )
@@ -146,7 +150,9 @@ PLANS = {
         },
     ),
     "batches of lines": ("rowid BETWEEN", {"lines_per_batch": 2500}),
-    "narrowed bitmaps": ("WHERE pair_id IN", {"sqlmine.search.counting.NARROW_BITMAPS_FROM": 0}),
+    "narrowed bitmaps": ("WHERE pair_id IN", {"sqlmine.search.bitmaps.NARROW_FROM_BLOCKS": 0}),
+    "bitmaps of items": ("rowid & 511", {"sqlmine.search.bitmaps.FEW_CANDIDATES": 10**6}),
+    "bitmaps of pairs": ("_positions", {}),
     "batches of splits": ("itemset_key % ", {"sqlmine.rules.splits._SPLITS_PER_BATCH": 200}),
     "long baskets aside": ("with_first", {"sqlmine.search.counting.LONG_BASKET": 30}),
 }
@@ -156,6 +162,7 @@ PLANS = {
 def test_each_plan_agrees_with_the_oracle(db, plan, monkeypatch, capsys):
     sign, settings = PLANS[plan]
     monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
+    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", 0)
     for name, value in settings.items():
         for target in [(name,)] if "." in name else [(Engine, name), (DuckDB, name)]:
             monkeypatch.setattr(*target, value)

@@ -56,7 +56,7 @@ def test_top_counts_only_itemsets_that_hold_the_consequent(db, baskets, top):
 
 @pytest.mark.parametrize(("few", "sign"), [(0, "_positions"), (10**6, "rowid & 511")])
 def test_either_kind_of_bitmap_counts_the_antecedents(db, monkeypatch, capsys, few, sign):
-    monkeypatch.setattr("sqlmine.search.counting.FEW_CANDIDATES", few)
+    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", few)
     monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
     dice = random.Random(1)
     baskets = [dice.choices(range(7), k=5) for _ in range(1500)]

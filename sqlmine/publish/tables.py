@@ -28,7 +28,11 @@ def write_tables(
     name = stored.name
     tables = {suffix: each for suffix, each in contents.items() if isinstance(each, str)}
     stored.check_free(engine, tuple(tables))
-    columns = {suffix: engine.columns(select) for suffix, select in tables.items()}
+    columns = {
+        suffix: engine.columns(select)
+        for suffix, select in tables.items()
+        if suffix == "rules" or suffix in stored.own
+    }
 
     def views(table: Callable[[str], str]) -> dict[str, str]:
         if "rules" not in tables:

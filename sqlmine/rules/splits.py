@@ -8,6 +8,7 @@ from sqlmine.search import Found, limits
 
 # Between batches, the rules so far are checked against the limit.
 _SPLITS_PER_BATCH = 4_000_000
+_MANY = 130_000
 
 
 def confident_splits(run: Run, found: Found) -> str:
@@ -24,7 +25,9 @@ def confident_splits(run: Run, found: Found) -> str:
         made = sum(level.rows for level in levels)
         limits.check_rules(options, made)
         if levels[-1].rows < 2 or len(levels) == options.max_consequent:
-            return sql.all_splits(levels)
+            splits = sql.all_splits(levels)
+            # Numbering runs on one thread. Done apart, it leaves the wide rows to all of them.
+            return sql.all_rows(engine.scratch("splits", splits)) if made > _MANY else splits
         batches = ceil(levels[-1].rows / _SPLITS_PER_BATCH)
         selects = (
             sql.next_splits(levels[-1], itemsets, confidence, batch, batches)

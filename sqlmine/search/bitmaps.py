@@ -42,7 +42,9 @@ class Bitmaps:
         if self.of_items or self.table.rows <= NARROW_FROM_BLOCKS:
             return self
         engine = run.engine
-        table = engine.scratch("bitmaps", engine.sql.needed_bitmaps(baskets, candidates, self.table))
+        table = engine.scratch(
+            "bitmaps", engine.sql.needed_bitmaps(baskets, candidates, self.table)
+        )
         engine.discard(self.table)
         return Bitmaps(table, of_items=False)
 

@@ -21,7 +21,7 @@
         {% do levels.append(sqlmine.dbt_scratch(run, 'splits', selects, options.max_rules - made)) %}
     {% endfor %}
 
-    {% set splits = sqlmine.all_splits(levels | map(attribute='name') | list) %}
+    {% set splits = sqlmine.all_splits(d, levels | map(attribute='name') | list) %}
     {% set allowed = sqlmine.allowed_splits(d, splits, itemsets, segments, false, options.min_lift, options.max_antecedent) %}
     {% do return(sqlmine.rules_table(d, allowed, false)) %}
 {% endmacro %}

@@ -66,12 +66,15 @@ WHERE {{ sqlmine.reaches(d, 'splits.basket_count', 'antecedent.basket_count', mi
 {% endmacro %}
 
 
-{# One row per split of any of the tables, which are in order of consequent size from 1. #}
-{% macro all_splits(tables) %}
-{% for table in tables %}
-SELECT itemset_key, antecedent_key, consequent_key, size, basket_count, antecedent_count FROM {{ table }}
-{{- ' UNION ALL' if not loop.last else '' }}
-{% endfor %}
+{# One row per split of any of the tables, with the number that it will have as a rule. #}
+{% macro all_splits(d, tables) %}
+SELECT {{ d.rule_id() }} AS rule_id, splits.*
+FROM (
+    {% for table in tables %}
+    SELECT itemset_key, antecedent_key, consequent_key, size, basket_count, antecedent_count FROM {{ table }}
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+) AS splits
 {% endmacro %}
 
 

@@ -78,7 +78,7 @@ WHERE antecedent.in_antecedent
 {% macro rules_table(d, rules, segmented, extra=[]) %}
 {% set both, left, right = d.real('basket_count'), d.real('antecedent_count'), d.real('consequent_count') %}
 SELECT
-    {{ d.rule_id() }} AS rule_id,
+    rule_id,
     {% if segmented %}
     segment,
     {% endif %}
