@@ -34,7 +34,7 @@ def test_rules_itemsets_list_and_drop(db, cli, monkeypatch):
     monkeypatch.setenv("SQLMINE_DB", db.target)
     db.mine([["milk", "tea"]] * 3 + [["tea", "cake"]] * 2 + [["jam"]], min_count=1, name="shop")
     rows = cli("rules", "shop", "--with", "cake", "--sort", "confidence", "--limit", 1).out
-    assert rows.splitlines()[-2].split()[1:] == ["cake", "tea", "2", "33.3%", "100%", "1.20"]
+    assert rows.splitlines()[-1].split()[1:] == ["cake", "tea", "2", "33.3%", "100%", "1.20"]
     assert "jam" in cli("itemsets", "shop").out
     assert "shop" in cli("list").out
     assert cli("drop", "shop").status == 0
