@@ -81,7 +81,7 @@
 
 {% macro dbt_too_many_candidates(candidates, size) %}
     {% do return(
-        'There would be at least {:,} candidates of {} items.'.format(candidates, size)
+        'There would be some {:,} or more candidates of {} items.'.format(candidates, size)
         ~ ' Raise min_count or min_support. max_size ' ~ (size - 1)
         ~ ' would work, and a higher max_itemsets allows more candidates.'
     ) %}

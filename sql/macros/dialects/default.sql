@@ -68,6 +68,16 @@
 )
 {%- endmacro %}
 
+{% macro default__without_nulls(array) %}array_remove({{ array }}, NULL){% endmacro %}
+
+{# The parts of a text between the occurrences of a plain separator. #}
+{% macro default__split(text, separator) %}string_to_array({{ text }}, {{ separator }}){% endmacro %}
+
+{# An array without the element at a place. #}
+{% macro default__without_element(array, place) -%}
+({{ array }}[1:{{ place - 1 }}] || {{ array }}[{{ place + 1 }}:cardinality({{ array }})])
+{%- endmacro %}
+
 {# Aggregates. `collect_codes` may keep repeats only if `without_repeats` removes them. #}
 {% macro default__collect(value) %}array_agg({{ value }}){% endmacro %}
 {% macro default__collect_sorted(value) %}array_agg({{ value }} ORDER BY {{ value }}){% endmacro %}
@@ -104,11 +114,49 @@ row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }}
 {% macro default__once() %}MATERIALIZED{% endmacro %}
 
 
+{# Values that travel between databases. `type` is a name as the engine gives it. #}
+
+{# Text that is equal where the values are. An array stays an array. #}
+{% macro default__comparable_text(value, type) -%}
+CAST({{ value }}{{ ' + 0' if type | lower in ['real', 'float', 'double', 'double precision'] else '' }} AS TEXT
+{{- '[]' if type.endswith(']') else '' }})
+{%- endmacro %}
+
+{# A value, or an array of them, in that type. Text compares exactly, as after `exact_text`. #}
+{% macro default__exact_cast(value, type, is_array) -%}
+CAST({{ value }} AS {{ type }}{{ '[]' if is_array else '' }}){{ ' COLLATE "C"' if type == 'text' else '' }}
+{%- endmacro %}
+
+{% macro default__ascending(array) %}array_sort({{ array }}){% endmacro %}
+
+{# One row per label of an enum type, in order. None for another type. `name` is its literal. #}
+{% macro default__enum_labels(type, name) %}SELECT {{ name }} WHERE FALSE{% endmacro %}
+
+{# One row, if there is such a type: the name of an enum type with just these labels (literals). #}
+{% macro default__enum_type(labels) %}SELECT '' WHERE FALSE{% endmacro %}
+
+{# One row, if this database has the type: its name, which is given as a literal. #}
+{% macro default__known_type(name) %}SELECT {{ name }}{% endmacro %}
+
+
+{# Fingerprints of lines. `columns` have a `name`, a `type` and a `kind`.
+
+   An engine's own hash is made for hash tables, where a collision costs only time. Here it would
+   hide a change, so each engine's known collisions are worked around. #}
+
+{# An INTEGER from 0 to 2^30 - 1, the same for equal keys. A shift is quicker than a remainder. #}
+{% macro default__place(d, keys) %}CAST({{ d.bucket(keys, 2 ** 30) }} AS INTEGER){% endmacro %}
+
+{# The sum of hashes, which must not overflow. #}
+{% macro default__hash_sum(value) %}sum({{ value }}){% endmacro %}
+
+
 {# Bitmaps: blocks of 512 bits. An engine also supplies
      bitmap_with_bit(bit)     the columns of a block with one bit (0 to 511) set
      bitmap_or()              the aggregates that OR blocks
      bitmap_and(alias, places)  the columns of the AND of the blocks of alias2, alias3, …
      bitmap_count(a, b)       the number of bits set in both blocks
-   and the two hashes, each a BIGINT
+   and three hashes, each a BIGINT
      code_key(code)           random-looking bits for an item code
-     bucket(values, buckets)  a number from 0 to buckets - 1 #}
+     bucket(values, buckets)  a number from 0 to buckets - 1
+     line_hash(columns)       a fingerprint of a line, from 0 to 2^62 - 1 #}

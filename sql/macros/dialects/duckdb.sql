@@ -84,3 +84,35 @@ CAST(bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}) AS SMALLINT)
 {{- ' +\n' if not loop.last else '' }}
 {%- endfor %}
 {% endmacro %}
+
+{% macro duckdb__without_nulls(array) %}list_filter({{ array }}, lambda element: element IS NOT NULL){% endmacro %}
+
+{% macro duckdb__without_element(array, place) -%}
+({{ array }}[1:{{ place - 1 }}] || {{ array }}[{{ place + 1 }}:])
+{%- endmacro %}
+
+{% macro duckdb__enum_labels(type, name) -%}
+{% if type.startswith('ENUM(') %}
+SELECT unnest(enum_range(CAST(NULL AS {{ type }})))
+{% else %}
+{{ sqlmine.default__enum_labels(type, name) }}
+{% endif %}
+{%- endmacro %}
+
+{% macro duckdb__enum_type(labels) %}SELECT typeof(CAST(NULL AS ENUM({{ labels | join(', ') }}))){% endmacro %}
+
+{% macro duckdb__place(d, keys) %}CAST(hash({{ keys | join(', ') }}) >> 34 AS INTEGER){% endmacro %}
+
+{# In DuckDB, 0 hashes to 0, and so does -1 in 128 bits. Texts that differ only in every eighth
+   byte often collide, but not when they are also hashed four bytes further on. #}
+{% macro duckdb__line_hash(columns) -%}
+CAST(hash(hash(1
+    {%- for column in columns -%}
+    {%- if column.kind in ('text', 'array', 'other') or 'HUGEINT' in column.type or 'DECIMAL' in column.type -%}
+    , hash(CAST({{ column.name }} AS TEXT), '....' || CAST({{ column.name }} AS TEXT))
+    {%- else -%}
+    , {{ column.name }}
+    {%- endif -%}
+    {%- endfor -%}
+)) >> 2 AS BIGINT)
+{%- endmacro %}

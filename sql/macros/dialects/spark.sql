@@ -90,3 +90,28 @@ shiftleft(if(({{ bit }}) >> 6 = {{ word }}, 1L, 0L), {{ bit }} & 63) AS word_{{ 
 bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}){{ ' +\n' if not loop.last else '' }}
 {%- endfor %}
 {% endmacro %}
+
+{% macro spark__without_nulls(array) %}array_compact({{ array }}){% endmacro %}
+
+{% macro spark__split(text, separator) %}split({{ text }}, concat('\\Q', {{ separator }}, '\\E')){% endmacro %}
+
+{% macro spark__without_element(array, place) -%}
+concat(slice({{ array }}, 1, {{ place - 1 }}), slice({{ array }}, {{ place + 1 }}, size({{ array }})))
+{%- endmacro %}
+
+{% macro spark__comparable_text(value, type) -%}
+CAST({{ value }} AS {{ 'ARRAY<STRING>' if type.lower().startswith('array') else 'STRING' }})
+{%- endmacro %}
+
+{% macro spark__exact_cast(value, type, is_array) -%}
+CAST({{ value }} AS {{ 'ARRAY<' ~ type ~ '>' if is_array else type }})
+{%- endmacro %}
+
+{% macro spark__known_type(name) %}SELECT {{ name }} WHERE {{ name }} <> 'uuid'{% endmacro %}
+
+{% macro spark__hash_sum(value) %}sum(CAST({{ value }} AS DECIMAL(28, 0))){% endmacro %}
+
+{# Spark skips a NULL, so the hash would not tell which column held it. #}
+{% macro spark__line_hash(columns) -%}
+(xxhash64(1{% for column in columns %}, {{ column.name }}, {{ column.name }} IS NULL{% endfor %}) & 4611686018427387903)
+{%- endmacro %}
