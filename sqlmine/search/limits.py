@@ -122,9 +122,9 @@ def _too_many_itemsets(run: Run, itemsets: int, size_that_fits: int, cause: str 
 
 def _too_many_candidates(candidates: int, size: int) -> LimitError:
     return LimitError(
-        f"There would be some {candidates:,} or more candidates of {size} items. Raise --min-count or"
-        f" --min-support. --max-size {size - 1} would work, and a higher --max-itemsets allows"
-        " more candidates."
+        f"There would be some {candidates:,} or more candidates of {size} items. Raise"
+        f" --min-count or --min-support. --max-size {size - 1} would work, and a higher"
+        " --max-itemsets allows more candidates."
     )
 
 
