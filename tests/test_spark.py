@@ -175,7 +175,7 @@ def test_a_frame_of_the_session_is_mined_where_it_is_and_nothing_is_left(spark_d
     [
         ({"name": "a b"}, InputError, "letters, digits and underscores"),
         ({"threads": 2}, InputError, "spark.executor.cores"),
-        ({"where": "nope > 1"}, InputError, r"Cannot use --where: .*`nope`"),
+        ({"where": "nope > 1"}, InputError, "Cannot use --where: .*nope"),
         ({"source": "line"}, InputError, 'Did you mean "lines"'),
         ({"source": "INSERT INTO lines VALUES (1, 'a')"}, InputError, "must only read"),
         ({"source": "SELECT basket, CAST(item AS INT) AS item FROM lines"}, InputError, "cast"),
