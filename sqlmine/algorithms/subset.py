@@ -72,4 +72,4 @@ class _SubsetCounter(BasketCounter):
 
     def discard_bitmaps(self) -> None:
         if self._bitmaps:
-            self._run.engine.discard(self._bitmaps)
+            self._run.engine.discard(self._bitmaps.table)
