@@ -21,7 +21,9 @@ underscores for hyphens.
 def reference():
     sections = [INTRODUCTION]
     for name, command in sorted(sqlmine.commands.items()):
-        context = click.Context(command, info_name=f"sqlmine {name}", terminal_width=100)
+        context = click.Context(
+            command, info_name=f"sqlmine {name}", terminal_width=100, **sqlmine.context_settings
+        )
         sections.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
     return "\n".join(sections)
 
