@@ -121,10 +121,10 @@ FROM (
 {% endmacro %}
 
 
-{# One row: a Parquet file that lacks the column, if there is one. #}
+{# One row: a Parquet file that has the column neither in it nor in its path, if there is one. #}
 {% macro parquet_file_without(files, column) %}
 SELECT file_name FROM parquet_schema({{ files }})
 GROUP BY file_name
-HAVING NOT bool_or(lower(name) = lower({{ column }}))
+HAVING NOT bool_or(lower(name) = lower({{ column }})) AND NOT contains(file_name, {{ column }} || '=')
 LIMIT 1
 {% endmacro %}
