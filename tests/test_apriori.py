@@ -149,7 +149,7 @@ PLANS = {
             "sqlmine.search.counting.PARALLEL_PAIRS": 0,
         },
     ),
-    "batches of lines": ("rowid BETWEEN", {"lines_per_batch": 2500}),
+    "batches of lines": ("rowid BETWEEN", {"lines_per_batch": 800}),
     "narrowed bitmaps": ("WHERE pair_id IN", {"sqlmine.search.bitmaps.NARROW_FROM_BLOCKS": 0}),
     "bitmaps of items": ("rowid & 511", {"sqlmine.search.bitmaps.FEW_CANDIDATES": 10**6}),
     "bitmaps of pairs": ("_positions", {}),

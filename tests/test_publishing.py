@@ -164,4 +164,4 @@ def test_an_emptied_record_does_not_hide_the_other_results(db, caplog):
     db.mine(name="whole")
     db.execute("DELETE FROM emptied_runs")
     assert [result.name for result in sqlmine.list_results(db.target)] == ["whole"]
-    assert '"emptied_runs" has been emptied' in caplog.text
+    assert '"emptied_runs" has been emptied' in caplog.messages[-1]

@@ -16,7 +16,9 @@ MERGE_FROM_BASKETS = 1000
 MERGE_GAIN = 0.5
 # Collecting a basket's codes cannot spill to disk. This is its cost per line, with room to spare.
 _BYTES_PER_LINE = 150
-# Each batch reads the source again, so only a memory limit asks for more than this.
+# Each batch reads the source again, so these are larger than the engine's usual ones, and only a
+# memory limit asks for more than a few.
+_LARGER_BATCHES = 4
 _USUAL_BATCHES = 4
 
 
@@ -93,4 +95,4 @@ def line_batches(run: Run, lines: int) -> int:
         return 1
     memory = run.engine.memory()
     to_fit = ceil(lines * _BYTES_PER_LINE / memory) if memory else 1
-    return max(min(ceil(lines / per_batch), _USUAL_BATCHES), to_fit)
+    return max(min(ceil(lines / (_LARGER_BATCHES * per_batch)), _USUAL_BATCHES), to_fit)

@@ -48,7 +48,7 @@ _SIDE_CHOOSER = "build_side_probe_side"
 class DuckDB(Engine):
     name = "duckdb"
     text = SqlText(DuckDBDialect())
-    pairs_per_batch = 1_500_000
+    pairs_per_batch = 2_000_000
     lines_per_batch = 4_000_000
 
     def __init__(self, target: Any, access: Access) -> None:

@@ -11,7 +11,7 @@ from sqlmine.search import limits
 from sqlmine.search.bitmaps import Bitmaps, build_bitmaps
 
 # Each batch of pairs reads all baskets, so more than this many cost more than they save.
-_MOST_PAIR_BATCHES = 16
+_MOST_PAIR_BATCHES = 10
 # Baskets from this length up are set aside if a few of them hold most of the pairs.
 LONG_BASKET = 500
 # From this many pairs up, batches run side by side on an engine that gains from it.
