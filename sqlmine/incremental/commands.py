@@ -44,16 +44,24 @@ def refresh(
     database: Database, name: str, given: Any, overrides: dict[str, Any], full: bool
 ) -> tuple[ResultName, RunRecord]:
     """Refreshes a result with its stored options, and from its stored source unless given one."""
-    with database.connect("write") as engine, engine.transaction():
-        found = publish.find_result(engine, name).name
-        last = publish.last_run(engine, found)
-        name = shown_name(engine, found)
+    # This connection stays open, so that a database file is opened once.
+    with database.connect("write") as engine:
+        with engine.transaction():
+            found = publish.find_result(engine, name).name
+            last = publish.last_run(engine, found)
+            name = shown_name(engine, found)
+        options = _stored_options(last, overrides | {"name": name})
+        return _refresh(database, found, last, given, options, full)
+
+
+def _refresh(
+    database: Database, found: ResultName, last: RunRecord, given: Any, options: Options, full: bool
+) -> tuple[ResultName, RunRecord]:
     if given is None and (given := last.source) is None:
         raise InputError(
             f'"{found.name}" was mined from a data frame, which is not stored. Pass the current'
             " one in Python: sqlmine.refresh(db, name, source=frame)."
         )
-    options = _stored_options(last, overrides | {"name": name})
     with pipeline.start_mining(database, given, options) as run:
         publish.claim(run.engine, found)
         if publish.last_run(run.engine, found).run_id != last.run_id:
