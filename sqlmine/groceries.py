@@ -1,5 +1,6 @@
 """The bundled example: a year of invented orders at a small chain of grocers."""
 
+import io
 import random
 from datetime import date, timedelta
 from typing import Any
@@ -74,10 +75,10 @@ _ERRANDS = (
 )
 
 
-def order_lines(orders: int = 5000, seed: int = 1) -> dict[str, list[Any]]:
-    """The columns of the example table."""
+def order_lines(orders: int = 5000, seed: int = 1) -> str:
+    """The example table, as CSV."""
     dice = random.Random(seed)
-    lines = []
+    lines = ["order_id,ordered_on,store,customer_id,product,department,quantity,price"]
     for order_id in range(1, orders + 1):
         day = date(2026, 1, 1) + timedelta((order_id - 1) * 365 // orders)
         store, customer_id = dice.choice(_STORES), dice.randint(1, orders // 10 + 1)
@@ -88,16 +89,15 @@ def order_lines(orders: int = 5000, seed: int = 1) -> dict[str, list[Any]]:
         for name in sorted(products or {"whole milk"}):
             department, price, _ = _PRODUCTS[name]
             quantity = dice.choice((1, 1, 1, 2, 3))
-            lines.append((order_id, day, store, customer_id, name, department, quantity, price))
-    names = ("order_id", "ordered_on", "store", "customer_id", "product", "department")
-    return dict(
-        zip((*names, "quantity", "price"), map(list, zip(*lines, strict=True)), strict=True)
-    )
+            lines.append(
+                f"{order_id},{day},{store},{customer_id},{name},{department},{quantity},{price}"
+            )
+    return "\n".join(lines)
 
 
 def example(db: Any = None) -> Result:
     """Stores the example as the table grocery_orders, and mines it into the result "grocery"."""
-    import pyarrow
+    import pyarrow.csv
 
     database = Database(db)
     with database.connect("create") as engine:
@@ -108,7 +108,9 @@ def example(db: Any = None) -> Result:
             if earlier and earlier[0].comment != _MARK:
                 raise InputError(f'You have a table "{TABLE}" already. Use another --db.')
             if not earlier:
-                lines = engine.load("example", pyarrow.table(order_lines()).to_reader())
+                # Arrow would import pandas to convert Python values, which takes longer than a run.
+                orders = pyarrow.csv.read_csv(io.BytesIO(order_lines().encode()))
+                lines = engine.load("example", orders.to_reader())
                 relation = Relation(schema, TABLE, comment=_MARK)
                 engine.create(Output(relation, engine.sql.all_rows(lines)))
         return api.mine(
