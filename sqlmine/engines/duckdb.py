@@ -41,7 +41,7 @@ _WRONG_STATEMENT = (
 _OWN_CATALOGS = "database_name IN (current_database(), 'temp')"
 _TEMPORARY = "temp"
 _MOST_ARRAY_BITS = 22
-_ABORT_POLICY = "current_transaction_invalidation_policy"
+_ABORT_POLICY = "transaction_invalidation_policy"
 _SIDE_CHOOSER = "build_side_probe_side"
 
 
@@ -148,9 +148,9 @@ class DuckDB(Engine):
                 self._set("threads", threads)
             if self._owns_connection or not self._in_transaction():
                 stack.enter_context(self._own_transaction())
-            elif self.rows(f"SELECT 1 FROM duckdb_settings() WHERE name = '{_ABORT_POLICY}'"):
+            elif self.rows(f"FROM duckdb_settings() WHERE name = 'default_{_ABORT_POLICY}'"):
                 # From DuckDB 2, even a misspelt column would abort the caller's transaction.
-                self._set(_ABORT_POLICY, "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE")
+                self._set(f"current_{_ABORT_POLICY}", "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE")
             try:
                 yield
             except BaseException:
