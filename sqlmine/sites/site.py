@@ -94,8 +94,12 @@ class Sites(list[Site]):
         try:
             for site in self:
                 working[site.thread.submit(named_task, site)] = site
-            for finished in wait(working, return_when=FIRST_EXCEPTION).done:
-                finished.result()
+            pending = set(working)
+            # A signal that another thread receives would not end a wait without a time limit.
+            while pending:
+                done, pending = wait(pending, _CANCEL_EVERY_SECONDS, FIRST_EXCEPTION)
+                for finished in done:
+                    finished.result()
         except BaseException:
             _cancel(working)
             raise
