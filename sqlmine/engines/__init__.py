@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from sqlmine.engines.base import Access, Column, Engine, Output, Relation, Table
-from sqlmine.engines.duckdb import DuckDB
+from sqlmine.engines.duckdb import DuckDB, NoDatabaseError
 from sqlmine.errors import InputError
 from sqlmine.passwords import without_password
 
@@ -26,18 +26,25 @@ _EXTRAS = {
 class Database:
     """A database as a user names it. It holds a connection only while an engine is in use."""
 
-    def __init__(self, db: Any = None, *, read_only: bool = False) -> None:
-        """`read_only` lets other processes read a database file at the same time."""
+    def __init__(self, db: Any = None, *, read_only: bool = False, flag: str = "--db") -> None:
+        """`read_only` lets other processes read a database file at the same time.
+
+        `flag` is the option that named the database, for errors to point at.
+        """
         if db is None:
             db = os.environ.get("SQLMINE_DB") or DEFAULT_DATABASE
         self._engine_class = _engine_class(db)
         self._read_only = read_only
+        self._flag = flag
         self.target = self._engine_class.lasting(db)
 
     @contextmanager
     def connect(self, access: Access = "read") -> Iterator[Engine]:
         """An engine. A connection that the caller gave stays open afterwards."""
-        engine = self._engine_class(self.target, "share" if self._read_only else access)
+        try:
+            engine = self._engine_class(self.target, "share" if self._read_only else access)
+        except NoDatabaseError as error:
+            raise InputError(f"{error} Check {self._flag}.") from None
         try:
             yield engine
         finally:
@@ -51,7 +58,8 @@ class Database:
 def _engine_class(db: Any) -> type[Engine]:
     if isinstance(db, str | os.PathLike):
         url = re.match(r"([\w+]+):/", str(db)) if len(str(db).partition(":")[0]) > 1 else None
-        if not url and not re.search(r"(^|\s)(host|dbname|password)\s*=|:.*@", str(db)):
+        has_password = without_password(str(db)) != str(db)
+        if not (url or has_password or re.search(r"(^|\s)(host|dbname)\s*=|:.*@", str(db))):
             return DuckDB
         kinds = {url[1].lower() if url else ""}
         shown = f'"{without_password(str(db))}"' if "://" in str(db) else "that address"

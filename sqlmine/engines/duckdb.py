@@ -13,7 +13,7 @@ import duckdb
 from sqlglot.dialects.duckdb import DuckDB as DuckDBDialect
 
 from sqlmine.engines.base import Access, Column, Engine, Kind, Relation, Row, Table
-from sqlmine.engines.duckdb_spill import private_spill_folder
+from sqlmine.engines.duckdb_spill import private_spill_folder, temporary_spill_folder
 from sqlmine.errors import DatabaseError, InputError, StatementError
 from sqlmine.option_values import byte_size
 from sqlmine.sqltext import SqlText
@@ -45,6 +45,10 @@ _ABORT_POLICY = "transaction_invalidation_policy"
 _SIDE_CHOOSER = "build_side_probe_side"
 
 
+class NoDatabaseError(InputError):
+    """A path leads to no database. The caller knows which option gave it."""
+
+
 class DuckDB(Engine):
     name = "duckdb"
     text = SqlText(DuckDBDialect())
@@ -59,8 +63,11 @@ class DuckDB(Engine):
         self.connection: duckdb.DuckDBPyConnection = (
             _open(target, access) if self._owns_connection else target
         )
-        if self._owns_connection and access in ("create", "write") and self._is_alone():
-            self._closing.enter_context(private_spill_folder(target))
+        if self._owns_connection and self._is_alone():
+            if access in ("create", "write"):
+                self._closing.enter_context(private_spill_folder(target))
+            else:  # other processes may be reading too, and the file's folder may be read-only
+                self._fetch(f"SET temp_directory = {self.text.literal(temporary_spill_folder())}")
 
     def _is_alone(self) -> bool:
         """Whether this process has no other connection. The file's lock keeps out other ones."""
@@ -70,7 +77,9 @@ class DuckDB(Engine):
     def lasting(cls, db: Any) -> Any:
         if isinstance(db, duckdb.DuckDBPyConnection):
             return db
-        if str(db).startswith(":memory:"):
+        if str(db) == ":memory:":
+            return duckdb.connect(config={"temp_directory": temporary_spill_folder()})
+        if str(db).startswith(":memory:"):  # one with a name is the caller's, settings and all
             return duckdb.connect(str(db))
         return str(Path(db).expanduser().absolute())
 
@@ -292,9 +301,9 @@ class DuckDB(Engine):
 def _open(path: str, access: Access) -> duckdb.DuckDBPyConnection:
     file = Path(path)
     if not (file.parent.is_dir() if access == "create" else file.exists()):
-        raise InputError(f"There is no database {path}. Check --db.")
+        raise NoDatabaseError(f"There is no database {path}.")
     if file.suffix.lower() in (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".gz", ".xlsx"):
-        raise InputError(f"{file.name} is a data file. Give it as the source, not as --db.")
+        raise NoDatabaseError(f"{file.name} is a data file, which can only be the source.")
     try:
         connection = duckdb.connect(path, read_only=access == "share")
     except (duckdb.IOException, duckdb.ConnectionException) as error:
@@ -317,9 +326,9 @@ def _cannot_open(path: str, reason: str) -> Exception:
             f"{path} is open in this program with other settings. Pass that connection as db."
         )
     if "not a valid DuckDB" in reason:
-        return InputError(f"{path} is not a DuckDB database. Check --db.")
+        return NoDatabaseError(f"{path} is not a DuckDB database.")
     return DatabaseError(
-        f"Cannot open {path}: {reason} Check its permissions, or use another --db."
+        f"Cannot open {path}: {reason} Check its permissions, or use another file."
     )
 
 

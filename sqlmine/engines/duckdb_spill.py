@@ -1,16 +1,21 @@
-"""The folder beside a database file where DuckDB spills work tables.
+"""The folders where DuckDB spills work tables.
 
-DuckDB lets everybody read it, and a killed run leaves its files there.
+DuckDB lets everybody read those that it makes, and a killed run leaves its files there.
 """
 
+import atexit
+import shutil
+import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 
 @contextmanager
 def private_spill_folder(database: str) -> Iterator[None]:
-    """Sweeps the folder, and opens it only to those who can read the database.
+    """Sweeps the folder beside a file, and opens it only to those who can read the file.
 
     No other connection to the database may be open when the block starts.
     """
@@ -28,3 +33,15 @@ def private_spill_folder(database: str) -> Iterator[None]:
     finally:
         with suppress(OSError):
             folder.rmdir()
+
+
+def temporary_spill_folder() -> str:
+    """A folder that only this user can reach. DuckDB makes it if it spills, and removes it."""
+    return str(Path(_process_folder(), uuid.uuid4().hex))
+
+
+@cache
+def _process_folder() -> str:
+    folder = tempfile.mkdtemp(prefix="sqlmine-spill-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

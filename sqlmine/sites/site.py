@@ -40,7 +40,7 @@ class Site:
 
     def __init__(self, number: int, given: object) -> None:
         self.number = number
-        self.database = Database(given)
+        self.database = Database(given, flag="--site")
         is_address = isinstance(self.database.target, str)
         self.name = str(self.database) if is_address else f"number {number + 1}"
         self.traffic = Traffic()
@@ -78,8 +78,7 @@ class Site:
         try:
             yield
         except SqlmineError as error:
-            message = str(error).replace("Check --db", "Check --site")
-            raise type(error)(f"Site {self.name}: {message}") from None
+            raise type(error)(f"Site {self.name}: {error}") from None
 
 
 class Sites(list[Site]):
