@@ -1,13 +1,13 @@
 """The options of a run, defined once for the command line, Python and project files."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from sqlmine import option_values as values
 from sqlmine.errors import InputError, suggestion
-from sqlmine.passwords import without_password
+from sqlmine.passwords import masked, without_password
 
 ALGORITHMS = ("apriori", "sampling", "partition", "count-distribution", "data-distribution")
 DEFAULT_TOP = 1000
@@ -244,7 +244,7 @@ class Options:
     def stored(self) -> dict[str, Any]:
         """The options as JSON values for the record of a run, without passwords or frames."""
         return {
-            name: _storable(value, name in _DATABASES)
+            name: _storable(value, _HIDING.get(name, str))
             for name, value in self.given().items()
             if name != "show_sql"
         }
@@ -293,7 +293,13 @@ class Options:
 
 ABOUT: dict[str, About] = {option.name: option.metadata["about"] for option in fields(Options)}
 
-_DATABASES = ("site", "work_in")
+# How passwords are taken out of the options that hold an address or SQL.
+_HIDING: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("site", "work_in"), without_password),
+    **dict.fromkeys(
+        ("where", "by", "hierarchy", "weight", "value", "time", "partition_by"), masked
+    ),
+}
 _SETTINGS_OF = {
     "sample": ("sampling",),
     "sample_support": ("sampling",),
@@ -348,9 +354,9 @@ def parse_value(name: str, parse: values.Parser, value: Any) -> Any:
         raise InputError(f"{flag_name(name)} must be {expected}, not {value!r}.") from None
 
 
-def _storable(value: Any, is_database: bool) -> Any:
+def _storable(value: Any, hide: Callable[[str], str]) -> Any:
     if isinstance(value, tuple):
-        return [_storable(each, is_database) for each in value]
+        return [_storable(each, hide) for each in value]
     if isinstance(value, str | os.PathLike):
-        return without_password(str(value)) if is_database else str(value)
+        return hide(str(value))
     return value if isinstance(value, int | float) else {"object": type(value).__name__}

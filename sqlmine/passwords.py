@@ -3,7 +3,9 @@
 import re
 from urllib.parse import unquote
 
-_KEY = r"\w*(?:password|passwd|pwd|token|secret)"
+MASK = "***"
+
+_KEY = r"(?:[\w-]*(?:password|passwd|pwd|token|secret|secret_access_key|signature)|sig)"
 # A password may hold any character, also one that a URL should have escaped. Each pattern matches
 # what is cut from an address, and its group is the password.
 _PASSWORDS = [
@@ -21,6 +23,16 @@ _PASSWORDS = [
         rf"(?P<cut>(?:\A|\s){_KEY}\s*=\s*(?P<password>'(?:\\.|[^'])*'\S*|.*?(?=\s+\w+\s*=|\Z)))",
     )
 ]
+# Where SQL can hold an address. Outside these, `password = …` compares a column.
+_QUOTED = re.compile(
+    r"""(?<=\b[eE])'(?P<escaped>(?:\\.|''|[^'\\])*)'|'(?P<string>(?:''|[^'])*)'"""
+    r"""|"(?P<name>[^"]*)"|(?<!\w)\$(\w*)\$(?P<dollars>.*?)\$\4\$"""
+    r"|--(?P<remark>[^\n]*)|/\*(?P<remarks>.*?)\*/",
+    re.DOTALL,
+)
+# A text such as '%?token=abc' is data: a token is a secret only in an address.
+_ADDRESS = re.compile(r"\A\w+:|://|(password|passwd|pwd)\s*=", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"(%[sL]?|\{\})?")  # of LIKE or format()
 
 
 def without_password(address: str) -> str:
@@ -37,8 +49,50 @@ def scrubbed(message: str, address: str) -> str:
     parts = message.split(address) if pieces else [message]
     for piece in sorted(pieces, key=len, reverse=True):
         alone = re.compile(rf"(?<![^\W_]){re.escape(piece)}(?![^\W_])", re.IGNORECASE)
-        parts = [alone.sub("***", part) for part in parts]
+        parts = [alone.sub(MASK, part) for part in parts]
     return without_password(address).join(parts)
+
+
+def masked(sql: str) -> str:
+    """SQL that can be shown and stored, with a mask for each password in its quoted texts."""
+
+    def mask(quoted: re.Match[str]) -> str:
+        address, spans = _address(quoted)
+        if not spans:
+            return quoted[0]
+        hidden = {place for span in spans for place in range(*span)}
+        shown = "".join(
+            character if place not in hidden else "" if place - 1 in hidden else MASK
+            for place, character in enumerate(address)
+        )
+        start, end = quoted.span(str(quoted.lastgroup))
+        shown = shown.replace("'", "''") if quoted[0][0] == "'" else shown
+        return sql[quoted.start() : start] + shown + sql[end : quoted.end()]
+
+    return _QUOTED.sub(mask, sql)
+
+
+def is_masked(sql: str) -> bool:
+    """Whether SQL has the mask in place of a password, and so cannot connect."""
+    found = map(_address, _QUOTED.finditer(sql))
+    return any(address[start:end] == MASK for address, spans in found for start, end in spans)
+
+
+def scrubbed_of_sql(message: str, sql: str) -> str:
+    """A message about `sql`, without any piece of the passwords in its quoted texts."""
+    for address, spans in map(_address, _QUOTED.finditer(sql)):
+        message = scrubbed(message, address) if spans else message
+    return message
+
+
+def _address(quoted: re.Match[str]) -> tuple[str, list[tuple[int, int]]]:
+    """A quoted text, and the spans of its passwords."""
+    text = quoted[str(quoted.lastgroup)]
+    text = text.replace("\\'", "''") if quoted["escaped"] else text
+    text = text.replace("''", "'") if quoted[0][0] == "'" else text
+    matches = _matches(text) if _ADDRESS.search(text) else []
+    real = (match for match in matches if not _PLACEHOLDER.fullmatch(match["password"]))
+    return text, [match.span("password") for match in real]
 
 
 def _matches(address: str) -> list[re.Match[str]]:

@@ -9,6 +9,7 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError, SqlglotError
 
 from sqlmine.errors import InputError
+from sqlmine.passwords import MASK, is_masked, scrubbed_of_sql
 
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Command, exp.Lock, exp.NextValueFor)
 _WRITING_FUNCTIONS = re.compile(
@@ -54,6 +55,12 @@ class SqlText:
         return f"(\n{sql}\n)" if "--" in sql else f"({sql})"
 
     def _parse(self, sql: str, what: str, into: type[exp.Expr] | None) -> tuple[exp.Expr, str]:
+        if is_masked(sql):
+            raise InputError(
+                f"{what} has {MASK} for a password, which is not stored with a result. Give it"
+                " again in full (refresh takes a query as --source, and in Python any option), or"
+                " keep the password in the database, behind a view."
+            )
         try:
             tokens = self.dialect.tokenize(sql)
             while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
@@ -63,11 +70,16 @@ class SqlText:
             tree = sqlglot.parse_one(sql, read=self.dialect, into=into)
         except SqlglotError as error:
             near = error.errors[0].get("highlight") if isinstance(error, ParseError) else None
-            hint = f' near "{near}"' if near else ""
+            hint = f' near "{scrubbed_of_sql(near, sql)}"' if near else ""
             raise InputError(f"{what} is not valid SQL{hint}. Check its syntax.") from None
-        calls = (call.name.lower() for call in tree.find_all(exp.Anonymous))
-        if tree.find(*_WRITES) or any(map(_WRITING_FUNCTIONS.fullmatch, calls)):
+        if tree.find(*_WRITES):
             raise InputError(f"{what} must only read, but it would change the database.")
+        for call in tree.find_all(exp.Anonymous):
+            if _WRITING_FUNCTIONS.fullmatch(call.name.lower()):
+                raise InputError(
+                    f"{what} must only read, but {call.name}() can change a database. If it only"
+                    " reads here, put it in a view."
+                )
         return tree, sql
 
     def tables_read(self, statement: str) -> set[tuple[str, str]]:

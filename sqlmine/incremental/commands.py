@@ -9,6 +9,7 @@ from sqlmine.engines import Database
 from sqlmine.errors import InputError
 from sqlmine.incremental.runs import Refresh, keeps_state, mine_with_state, refresh_in
 from sqlmine.options import Options, flag_name
+from sqlmine.passwords import masked
 from sqlmine.publish import ResultName, RunRecord
 from sqlmine.publish.names import shown_name
 from sqlmine.run import Run
@@ -109,4 +110,4 @@ def _reason_to_start_over(last: RunRecord, options: Options, full: bool) -> str 
 def _is_same_source(given: Any, origin: str | None) -> bool:
     if not isinstance(given, str | os.PathLike):
         return origin is None
-    return origin in (str(given), str(Path(given).expanduser().absolute()))
+    return origin in (masked(str(given)), str(Path(given).expanduser().absolute()))

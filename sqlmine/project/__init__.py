@@ -9,7 +9,7 @@ from sqlmine import api
 from sqlmine import option_values as values
 from sqlmine.engines import Database
 from sqlmine.errors import SqlmineError
-from sqlmine.passwords import scrubbed
+from sqlmine.passwords import scrubbed, scrubbed_of_sql
 from sqlmine.project.models import Model, Project
 from sqlmine.result import Result
 from sqlmine.run import log
@@ -79,6 +79,8 @@ def _build(database: Database, model: Model, full_refresh: bool) -> Outcome:
         return type(error)(model.explain(str(error), arguments))
     except Exception as error:  # even an unforeseen fault must not cost the other models their run
         message = f"{type(error).__name__}: {error}"
+        for sql in arguments.values():
+            message = scrubbed_of_sql(message, sql) if isinstance(sql, str) else message
         for address in [database.target, arguments.get("work_in"), *arguments.get("site", [])]:
             message = scrubbed(message, address) if isinstance(address, str) else message
         return SqlmineError(model.place.tell(message))

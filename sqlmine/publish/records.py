@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlmine.engines import Engine, Output
 from sqlmine.errors import InputError
+from sqlmine.passwords import masked
 from sqlmine.publish.names import FORMAT_VERSION, ResultName, Stored
 from sqlmine.run import Run
 
@@ -36,7 +37,7 @@ def record_run(run: Run, stored: Stored, source: str | None, **counts: int) -> R
         seconds=round(run.seconds, 3),
         options=run.options.stored(),
         format_version=FORMAT_VERSION,
-        source=source,
+        source=source and masked(source),
         details=run.details,
         **counts,
     )

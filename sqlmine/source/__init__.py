@@ -8,10 +8,11 @@ from typing import Any
 from sqlmine.engines import Engine, Relation
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import Options
+from sqlmine.passwords import without_password
 from sqlmine.source import files
 from sqlmine.source.relation import Source
 
-__all__ = ["Source", "is_query", "needs_database", "open_source"]
+__all__ = ["Source", "is_address", "is_query", "needs_database", "open_source"]
 
 _STATEMENT = re.compile(
     r"\s*(\(|--|/\*|(select|with|from|values|insert|update|delete|drop|create|alter|truncate)[\s*(])",
@@ -31,6 +32,7 @@ def needs_database(source: Any) -> bool:
 def open_source(engine: Engine, source: Any, options: Options) -> Source:
     """A table, view, query, file or data frame, as a relation in the engine."""
     if isinstance(source, os.PathLike):
+        _check_not_address(os.fspath(source))
         return files.open_file(engine, Path(source), options)
     if not isinstance(source, str):
         from sqlmine.source.frames import open_frame
@@ -46,13 +48,27 @@ def open_source(engine: Engine, source: Any, options: Options) -> Source:
     if is_query(source) and not os.path.isfile(source):  # noqa: PTH113
         sql = engine.text.query(source, "The source")
         return Source.describe(engine, sql, "the query", "query", source)
+    _check_not_address(source)
     if files.is_file_name(source):
         return files.open_file(engine, Path(source), options)
     if len(parts) > 1 and not nearby:  # perhaps in another catalog
         return Source.describe(engine, engine.text.identifier(*parts), source, parts[-1], source)
     names = [relation.name for relation in nearby]
-    hint = suggestion(parts[-1], names) if names else "The database has no tables: check --db."
+    hint = suggestion(parts[-1], names) if names else "The database has no tables: is it the one?"
     raise InputError(f'No table, view or file "{source}". {hint}')
+
+
+def is_address(source: str) -> bool:
+    """Whether a source that is no query is a URL or a connection string."""
+    return bool(re.match(r"[\w+]{2,}:/", source)) or without_password(source) != source
+
+
+def _check_not_address(source: str) -> None:
+    if is_address(source) and not os.path.exists(source):  # noqa: PTH110
+        raise InputError(
+            "The source is an address, and sqlmine opens only local files. Download the file, or"
+            " let the database read it in a SELECT. A database's address goes in --db."
+        )
 
 
 def _relations_near(engine: Engine, parts: list[str]) -> list[Relation]:
