@@ -47,7 +47,7 @@ def read_source(workplace: Workplace, given: Any) -> tuple[Stored, Source, Lines
     stored = claim_name(run, schema, source.name)
     log.info(f"Reading {source.title}")
     with reading(source):
-        lines = workplace.take(read_lines(run, source, once=workplace.run is not run))
+        lines = workplace.take(source, read_lines(run, source, once=workplace.run is not run))
     workplace.tune()
     return stored, source, lines
 

@@ -162,19 +162,19 @@ def test_an_enum_that_meets_text_becomes_text(duckdb_db, files):
 
 @pytest.fixture
 def wire(monkeypatch):
-    """What each engine really streamed and loaded: lists of Arrow tables, by engine."""
+    """What each engine really sent and loaded: lists of Arrow tables, by engine."""
     out, into = defaultdict(list), defaultdict(list)
     for kind in (DuckDB, Postgres):
 
-        def stream(engine, select, original=kind.stream):
-            out[engine].append(original(engine, select).read_all())
-            return out[engine][-1].to_reader()
+        def fetch(engine, select, original=kind.fetch):
+            out[engine].append(original(engine, select))
+            return out[engine][-1]
 
         def load(engine, label, batches, original=kind.load):
             into[engine].append(batches.read_all())
             return original(engine, label, into[engine][-1].to_reader())
 
-        monkeypatch.setattr(kind, "stream", stream)
+        monkeypatch.setattr(kind, "fetch", fetch)
         monkeypatch.setattr(kind, "load", load)
     return out, into
 

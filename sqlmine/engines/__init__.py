@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -36,7 +37,11 @@ class Database:
         self._engine_class = _engine_class(db)
         self._read_only = read_only
         self._flag = flag
-        self.target = self._engine_class.lasting(db)
+        self.address = self._engine_class.absolute(db)
+
+    @cached_property
+    def target(self) -> Any:
+        return self._engine_class.lasting(self.address)
 
     @contextmanager
     def connect(self, access: Access = "read") -> Iterator[Engine]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from sqlmine.errors import DatabaseError
 from sqlmine.macros import Macros
+from sqlmine.passwords import masked, scrubbed_of_sql
 from sqlmine.sqltext import SqlText
 
 if TYPE_CHECKING:
@@ -86,6 +87,11 @@ class Engine(ABC):
         self._tables_made = 0
 
     @classmethod
+    def absolute(cls, db: Any) -> Any:
+        """`db`, as it is found from any folder."""
+        return db
+
+    @classmethod
     def lasting(cls, db: Any) -> Any:
         """What to keep of `db` so that a later connection finds the same database."""
         return db
@@ -111,21 +117,22 @@ class Engine(ABC):
     def running(self, statement: str, *, reads_rows: bool = True) -> Iterator[str]:
         """Every statement passes through here: it is shown, tagged, and its errors made ours."""
         if self.show_sql:
-            print(f"{statement};\n", file=sys.stderr, flush=True)
+            print(f"{masked(statement)};\n", file=sys.stderr, flush=True)
         if reads_rows:
             self.statements.append(statement)
-        with self.translating():
+        with self.translating(statement):
             yield f"/* sqlmine {self.run_id} */ {statement}"
 
     @contextmanager
-    def translating(self) -> Iterator[None]:
-        """Makes the driver's errors ours."""
+    def translating(self, statement: str = "") -> Iterator[None]:
+        """Makes the driver's errors ours, without the passwords that the statement holds."""
         try:
             yield
         except Exception as error:
             ours = self._translate(error)
             if ours is None:
                 raise
+            ours.args = tuple(scrubbed_of_sql(str(each), statement) for each in ours.args)
             raise ours from None
 
     def cancel(self) -> None:  # noqa: B027
@@ -151,6 +158,17 @@ class Engine(ABC):
 
         UUIDs come as text.
         """
+
+    def fetch(self, select: str, table: str | None = None) -> pyarrow.Table:
+        """The rows of a SELECT, held on disk, for any number of databases to load.
+
+        If the SELECT only converts the rows of a `table`, the engine may read that in parts.
+        """
+        from sqlmine.engines.spool import spooled
+
+        with self.translating(select):
+            batches = self.stream(select)
+            return spooled(batches.schema, batches)
 
     @contextmanager
     def file_reader(self) -> Iterator[Engine]:

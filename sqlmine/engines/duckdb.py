@@ -74,14 +74,18 @@ class DuckDB(Engine):
         return self._fetch("SELECT count FROM duckdb_connection_count()") == [(1,)]
 
     @classmethod
-    def lasting(cls, db: Any) -> Any:
-        if isinstance(db, duckdb.DuckDBPyConnection):
+    def absolute(cls, db: Any) -> Any:
+        if isinstance(db, duckdb.DuckDBPyConnection) or str(db).startswith(":memory:"):
             return db
+        return str(Path(db).expanduser().absolute())
+
+    @classmethod
+    def lasting(cls, db: Any) -> Any:
         if str(db) == ":memory:":
             return duckdb.connect(config={"temp_directory": temporary_spill_folder()})
         if str(db).startswith(":memory:"):  # one with a name is the caller's, settings and all
             return duckdb.connect(str(db))
-        return str(Path(db).expanduser().absolute())
+        return db
 
     def close(self) -> None:
         if self._owns_connection:

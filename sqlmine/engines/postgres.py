@@ -139,9 +139,13 @@ class Postgres(Engine):
         ]
 
     def stream(self, select: str) -> pyarrow.RecordBatchReader:
+        # Reading to the end frees the connection, whatever the caller does with the rows.
+        return self.fetch(select).to_reader()
+
+    def fetch(self, select: str, table: str | None = None) -> pyarrow.Table:
         from sqlmine.engines import postgres_arrow
 
-        return postgres_arrow.stream(self, select)
+        return postgres_arrow.fetch(self, select, table)
 
     def load(self, label: str, batches: pyarrow.RecordBatchReader) -> Table:
         from sqlmine.engines import postgres_arrow

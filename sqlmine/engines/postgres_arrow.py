@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import duckdb
 import psycopg
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,18 +19,29 @@ if TYPE_CHECKING:
     from sqlmine.engines.postgres import Postgres
 
 _BATCH_ROWS = 20_000
-_PARSED_AT_ONCE = 4
+_BATCH_PAGES = 200
 _COPY_IN_ROWS = 5_000
-_COPY_OUT = """COPY (
-SELECT convert_to(CAST(row_to_json(batches) AS text), 'UTF8')
-FROM (
-    SELECT min(place) AS first_place, {arrays}
-    FROM (
-        SELECT row_number() OVER () AS place, * FROM ({select}) AS streamed ({names})
-    ) AS numbered
-    GROUP BY {batch}
-) AS batches{order}
-) TO STDOUT (FORMAT binary)"""
+# Bytes that UTF-8 never holds, so no value needs escaping.
+_BETWEEN_VALUES, _BEFORE_ELEMENT, _NULL = b"\xff", b"\xfe", b"\xfd"
+_NUMBERED_BATCHES = """SELECT {packed}
+FROM (SELECT row_number() OVER () AS place, * FROM ({select}) AS streamed ({names})) AS numbered
+GROUP BY {batch}"""
+_PAGED_BATCHES = """SELECT batch.*
+FROM generate_series(0, {last_page}, {pages}) AS sqlmine_page,
+LATERAL (SELECT {packed} FROM ({select}) AS streamed ({names})) AS batch"""
+# The last batch has no end, so that it takes any rows that lie past the table's known size.
+_PAGES = """(
+    SELECT * FROM {table} AS source
+    WHERE ctid >= CAST(format('(%s,0)', sqlmine_page) AS tid)
+      AND ctid < CAST(format('(%s,0)', CASE
+          WHEN sqlmine_page + {pages} > {last_page} THEN 4294967295 ELSE sqlmine_page + {pages}
+      END) AS tid)
+)"""
+_LAST_PAGE = """SELECT pg_relation_size(c.oid) / CAST(current_setting('block_size') AS integer)
+FROM pg_class AS c JOIN pg_am AS am ON am.oid = c.relam
+WHERE c.oid = to_regclass({table}) AND am.amname = 'heap'
+  AND NOT c.relhassubclass AND NOT c.relrowsecurity AND has_table_privilege(c.oid, 'SELECT')
+  AND current_setting('enable_tidscan') = 'on'"""
 _ARROW_TYPES = {
     "smallint": pa.int16(),
     "integer": pa.int32(),
@@ -50,36 +57,87 @@ _ARROW_TYPES = {
 }
 
 
-def stream(engine: Postgres, select: str) -> pa.RecordBatchReader:
-    """The rows of a SELECT, in its order.
-
-    COPY sends a message per row, so the server packs each batch into one: a JSON array per column.
-    """
-    fields, arrays = [], {}
+def fetch(engine: Postgres, select: str, table: str | None) -> pa.Table:
+    """See Engine.fetch. COPY sends a message per row, so the server packs each batch into one."""
+    fields, packed = [], {}
     for place, column in enumerate(engine.columns(select)):
-        suffix = "[]" if column.kind == "array" else ""
-        name, arrow_type = _carried_as(column.type.removesuffix("[]"))
-        fields.append(pa.field(column.name, pa.list_(arrow_type) if suffix else arrow_type))
-        value = f"CAST(column_{place} AS {name}{suffix})"
-        # A JSON number cannot be infinite, and is not read back exactly.
-        if pa.types.is_floating(arrow_type) or pa.types.is_decimal(arrow_type):
-            value = f"CAST({value} AS text{suffix})"
-        arrays[f"column_{place}"] = f"json_agg({value}) AS column_{place}"
+        name, arrow_type = f"column_{place}", _carried_as(column.type.removesuffix("[]"))
+        arrow_type = pa.list_(arrow_type) if column.kind == "array" else arrow_type
+        fields.append(pa.field(column.name, arrow_type))
+        value = _as_bytes(engine, name, arrow_type)
+        packed[name] = f"string_agg({value}, {_bytea(_BETWEEN_VALUES)})"
     schema = pa.schema(fields)
-    batch, order = f"place / {_BATCH_ROWS}", ""
+    batches = _batches(
+        engine, select, table, names=", ".join(packed), packed=", ".join(packed.values())
+    )
+    with _copying(engine, f"COPY ({batches}) TO STDOUT (FORMAT binary)") as copy:
+        return spooled(
+            schema, (_unpacked(row, schema) for row in copy.rows() if row[0] is not None)
+        )
+
+
+def _batches(engine: Postgres, select: str, table: str | None, **columns: str) -> str:
+    """A SELECT with a row per batch."""
+    if table and (size := engine.rows(_LAST_PAGE.format(table=engine.text.literal(table)))):
+        # Twice as quick as numbering the rows, and the server holds only one batch at a time.
+        paging = {"last_page": size[0][0], "pages": _BATCH_PAGES}
+        before, _, after = select.rpartition(table)
+        select = before + _PAGES.format(table=table, **paging) + after
+        return _PAGED_BATCHES.format(select=select, **paging, **columns)
+    batch = f"place / {_BATCH_ROWS}"
     if re.search(r"\border\s+by\b", select, re.IGNORECASE):
         # Grouping by a sort may reorder the rows of a batch. An xid can only be hashed.
-        batch, order = f"CAST(CAST({batch} AS text) AS xid)", " ORDER BY first_place"
-    copy_out = _COPY_OUT.format(
-        select=select,
-        names=", ".join(arrays),
-        arrays=", ".join(arrays.values()),
-        batch=batch,
-        order=order,
-    )
-    with _copying(engine, copy_out) as copy:
-        # Reading to the end frees the connection, whatever the caller does with the rows.
-        return spooled(schema, _batches(copy, schema)).to_reader()
+        batch = f"CAST(CAST({batch} AS text) AS xid) ORDER BY min(place)"
+    return _NUMBERED_BATCHES.format(select=select, batch=batch, **columns)
+
+
+def _as_bytes(engine: Postgres, value: str, arrow_type: pa.DataType) -> str:
+    """A value's text in UTF-8, spelled as Arrow reads it."""
+    if _is_list(arrow_type):
+        element = _as_bytes(engine, "element", arrow_type.value_type)
+        spelled = (
+            f"(SELECT coalesce(string_agg({_bytea(_BEFORE_ELEMENT)} || {element}, ''), '')"
+            f" FROM (SELECT unnest({value}) AS element) AS elements HAVING {value} IS NOT NULL)"
+        )
+    else:
+        # JSON has ISO dates, whatever the DateStyle.
+        is_temporal = pa.types.is_temporal(arrow_type)
+        text = f"to_json({value}) #>> '{{}}'" if is_temporal else f"CAST({value} AS text)"
+        is_utf8 = engine.connection.info.encoding == "utf-8"
+        spelled = f"textsend({text})" if is_utf8 else f"convert_to({text}, 'UTF8')"
+    return f"coalesce({spelled}, {_bytea(_NULL)})"
+
+
+def _bytea(value: bytes) -> str:
+    return f"CAST(E'\\\\x{value.hex()}' AS bytea)"
+
+
+def _unpacked(packed: Sequence[bytes], schema: pa.Schema) -> pa.RecordBatch:
+    columns = []
+    for field, joined in zip(schema, packed, strict=True):
+        values = pc.split_pattern(pa.array([joined]), _BETWEEN_VALUES).values
+        try:
+            columns.append(_from_bytes(values, field.type))
+        except pa.ArrowInvalid as error:
+            raise InputError(
+                f'The column "{field.name}" has a value that Arrow cannot hold: {error}.'
+                " Cast the column to text."
+            ) from None
+    return pa.record_batch(columns, schema=schema)
+
+
+def _from_bytes(values: pa.Array, arrow_type: pa.DataType) -> pa.Array:
+    is_null = pc.equal(values, _NULL)
+    if is_null.true_count:
+        values = pc.if_else(is_null, None, values)
+    if _is_list(arrow_type):
+        lists = pc.list_slice(pc.split_pattern(values, _BEFORE_ELEMENT), 1)
+        elements = _from_bytes(lists.values, arrow_type.value_type)
+        return pa.ListArray.from_arrays(lists.offsets, elements, mask=is_null)
+    values = values.cast(pa.string())
+    if pa.types.is_time(arrow_type):
+        values = pc.binary_join_element_wise("1970-01-01", values, "T").cast(pa.timestamp("us"))
+    return values.cast(arrow_type)
 
 
 @contextmanager
@@ -92,62 +150,12 @@ def _copying(engine: Postgres, statement: str) -> Iterator[psycopg.Copy]:
         yield copy
 
 
-def _batches(copy: psycopg.Copy, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
-    """Parses a few batches side by side, while the server sends the next."""
-    parsing: deque[Future[pa.RecordBatch]] = deque()
-    with duckdb.connect() as parser, ThreadPoolExecutor(_PARSED_AT_ONCE) as threads:
-        for (packed,) in copy.rows():
-            parsing.append(threads.submit(_batch, parser.cursor(), packed, schema))
-            if len(parsing) > _PARSED_AT_ONCE:
-                yield parsing.popleft().result()
-        yield from (each.result() for each in parsing)
-
-
-def _batch(parser: duckdb.DuckDBPyConnection, packed: bytes, schema: pa.Schema) -> pa.RecordBatch:
-    # Arrow's own JSON reader refuses a document of more than 1 MB.
-    shape = {f"column_{place}": [_in_json(field.type)] for place, field in enumerate(schema)}
-    with parser:
-        parser.register("packed", pa.table({"document": [packed]}))
-        select = (
-            f"SELECT unnest(from_json_strict(decode(document), '{json.dumps(shape)}')) FROM packed"
-        )
-        parsed = parser.sql(select).to_arrow_table()
-    columns = []
-    for field, array in zip(schema, parsed.columns, strict=True):
-        try:
-            columns.append(_from_json(array.chunk(0).values, field.type))
-        except pa.ArrowInvalid as error:
-            raise InputError(
-                f'The column "{field.name}" has a value that Arrow cannot hold: {error}.'
-                " Cast the column to text."
-            ) from None
-    return pa.record_batch(columns, schema=schema)
-
-
-def _in_json(arrow_type: pa.DataType) -> object:
-    """The type in which a value is parsed, as from_json takes it."""
-    if _is_list(arrow_type):
-        return [_in_json(arrow_type.value_type)]
-    if pa.types.is_integer(arrow_type):
-        return "BIGINT"
-    return "BOOLEAN" if pa.types.is_boolean(arrow_type) else "VARCHAR"
-
-
-def _from_json(values: pa.Array, arrow_type: pa.DataType) -> pa.Array:
-    if _is_list(arrow_type):
-        elements = _from_json(values.values, arrow_type.value_type)
-        return pa.ListArray.from_arrays(values.offsets, elements, mask=values.is_null())
-    if pa.types.is_time(arrow_type):
-        values = pc.binary_join_element_wise("1970-01-01", values, "T").cast(pa.timestamp("us"))
-    return values.cast(arrow_type)
-
-
-def _carried_as(name: str) -> tuple[str, pa.DataType]:
-    """The Postgres and Arrow types in which a type travels. Text can carry any."""
+def _carried_as(name: str) -> pa.DataType:
+    """The Arrow type in which a Postgres type travels. Text can carry any."""
     if (digits := re.fullmatch(r"numeric\((\d+),(\d+)\)", name)) and int(digits[1]) <= 38:
-        return name, pa.decimal128(int(digits[1]), int(digits[2]))
+        return pa.decimal128(int(digits[1]), int(digits[2]))
     name = "double precision" if name == "numeric" else re.sub(r"\(\d+\)", "", name)
-    return (name, _ARROW_TYPES[name]) if name in _ARROW_TYPES else ("text", pa.string())
+    return _ARROW_TYPES.get(name, pa.string())
 
 
 def column_definitions(engine: Postgres, schema: pa.Schema) -> str:

@@ -86,9 +86,7 @@ class Catalog:
     def encode(self, coding: Coding) -> list[Encoded]:
         engine = self._run.engine
         codes = [
-            transfer.fetch(
-                engine, engine.sql.codes_for_site(coding.items, self._site_items, site.number)
-            )
+            engine.fetch(engine.sql.codes_for_site(coding.items, self._site_items, site.number))
             for site in self._sites
         ]
 

@@ -14,7 +14,6 @@ from sqlmine.run import Run
 from sqlmine.search import BasketCounter, count_itemsets, limits
 from sqlmine.sites.catalog import Encoded
 from sqlmine.sites.site import Site, Sites
-from sqlmine.workplace import transfer
 
 if TYPE_CHECKING:
     import pyarrow
@@ -79,7 +78,7 @@ class SiteCounter(ABC):
         ]
 
     def _ask(self, candidates: str, count: Callable[[Site, Table], pyarrow.Table]) -> Table:
-        shares = self._shares(transfer.fetch(self._run.engine, candidates))
+        shares = self._shares(self._run.engine.fetch(candidates))
 
         def count_share(site: Site) -> pyarrow.Table:
             received = site.receive("received", shares[site.number])

@@ -64,7 +64,7 @@ class Site:
     def send(self, select: str) -> pyarrow.Table:
         """The only way by which rows leave the site."""
         table = self.engine.scratch("outgoing", select)
-        rows = transfer.fetch(self.engine, self.engine.sql.all_rows(table))
+        rows = self.engine.fetch(self.engine.sql.all_rows(table))
         self.engine.discard(table)
         self.traffic.rows_sent += rows.num_rows
         return rows

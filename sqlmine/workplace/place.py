@@ -9,6 +9,7 @@ from sqlmine.engines import Column, Database, Table
 from sqlmine.errors import SqlmineError
 from sqlmine.options import Options
 from sqlmine.run import Run, log
+from sqlmine.source import Source
 from sqlmine.workplace import transfer
 
 # The columns of the result tables that hold values of a column of the lines.
@@ -36,7 +37,7 @@ class Workplace:
     run: Run  # the same run on the database of --work-in, or else `home`
     types: dict[str, ResultType] = field(default_factory=dict)  # by column of the lines
 
-    def take(self, lines: Lines) -> Lines:
+    def take(self, source: Source, lines: Lines) -> Lines:
         """The lines of the source, moved here."""
         home, here = self.home.engine, self.run.engine
         if here is home:
@@ -51,9 +52,11 @@ class Workplace:
                 return column.name
             return transfer.as_text(home, column)
 
-        table = self._moved_here(transfer.converted(home, lines.relation, carried), "lines")
+        select = transfer.converted(home, lines.relation, carried)
+        stored_in = source.sql if source.sql in lines.relation else lines.relation
+        table = self._moved_here("lines", select, stored_in if lines.is_table else None)
         if self.home.ancestry:
-            ancestry = self._moved_here(home.sql.all_rows(self.home.ancestry), "ancestry")
+            ancestry = self._moved_here("ancestry", home.sql.all_rows(self.home.ancestry))
             self.run.ancestry = here.scratch("ancestry", transfer.exact(here, ancestry))
         log.info(f"Moved {table.rows:,} lines")
         return replace(lines, relation=f"({transfer.exact(here, table)})", is_table=True)
@@ -72,10 +75,7 @@ class Workplace:
         home, here = self.home.engine, self.run.engine
         if here is home:
             return transfer.converted(home, f"({select})", self._restored) if self.types else select
-        result = here.scratch(suffix, select)
-        moved = transfer.move(here, here.sql.all_rows(result), home, suffix)
-        here.discard(result)
-        self._count(moved)
+        moved = self._count(home.load(suffix, here.fetch(select).to_reader()))
         return transfer.converted(home, f"({transfer.exact(home, moved)})", self._restored)
 
     def _restored(self, column: Column) -> str:
@@ -90,8 +90,9 @@ class Workplace:
             return str(dialect.exact_cast(dialect.ascending(value), wanted.name, True))
         return value
 
-    def _moved_here(self, select: str, label: str) -> Table:
-        return self._count(transfer.move(self.home.engine, select, self.run.engine, label))
+    def _moved_here(self, label: str, select: str, table: str | None = None) -> Table:
+        rows = self.home.engine.fetch(select, table)
+        return self._count(self.run.engine.load(label, rows.to_reader()))
 
     def _count(self, moved: Table) -> Table:
         self.run.details["rows_moved"] = self.run.details.get("rows_moved", 0) + moved.rows
@@ -105,7 +106,7 @@ def open_workplace(run: Run) -> Iterator[Workplace]:
         return
     with ExitStack() as stack:
         with _naming_the_option():
-            database = Database(run.options.work_in)
+            database = Database(run.options.work_in, flag="--work-in")
             engine = stack.enter_context(transfer.working_in(database, "create", run.options))
         yield Workplace(run, replace(run, engine=engine))
 
@@ -113,13 +114,9 @@ def open_workplace(run: Run) -> Iterator[Workplace]:
 def with_full_paths(options: Options) -> Options:
     """Options whose databases a refresh finds again from any folder."""
     with _naming_the_option():
-        work_in = None if options.work_in is None else _full_path(options.work_in)
-    return replace(options, work_in=work_in, site=tuple(map(_full_path, options.site)))
-
-
-def _full_path(db: object) -> object:
-    target = Database(db).target
-    return target if isinstance(target, str) else db
+        work_in = None if options.work_in is None else Database(options.work_in).address
+    sites = tuple(Database(site).address for site in options.site)
+    return replace(options, work_in=work_in, site=sites)
 
 
 @contextmanager
@@ -127,4 +124,4 @@ def _naming_the_option() -> Iterator[None]:
     try:
         yield
     except SqlmineError as error:
-        raise type(error)(f"Cannot use --work-in: {error}".replace("--db", "--work-in")) from None
+        raise type(error)(f"Cannot use --work-in: {error}") from None

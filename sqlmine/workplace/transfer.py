@@ -1,19 +1,13 @@
 """Moves rows between databases in bulk, and keeps what their values mean."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from sqlmine.engines import Access, Column, Database, Engine, Table
 from sqlmine.engines.base import Kind
 from sqlmine.errors import DatabaseError
 from sqlmine.options import Options
-
-if TYPE_CHECKING:
-    import pyarrow
 
 
 @contextmanager
@@ -40,18 +34,6 @@ def _check_temporary_tables(engine: Engine) -> None:
             "The role cannot make work tables there. Use a server that is not read-only, and ask"
             " for TEMPORARY on the database or for CREATE on the first schema of the search path."
         ) from None
-
-
-def fetch(engine: Engine, select: str) -> pyarrow.Table:
-    """The rows of a SELECT, held on disk, for any number of databases to load."""
-    from sqlmine.engines.spool import spooled
-
-    batches = engine.stream(select)
-    return spooled(batches.schema, batches)
-
-
-def move(source: Engine, select: str, target: Engine, label: str) -> Table:
-    return target.load(label, fetch(source, select).to_reader())
 
 
 def converted(engine: Engine, relation: Table | str, convert: Callable[[Column], str]) -> str:
