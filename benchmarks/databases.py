@@ -30,7 +30,7 @@ class Databases(ExitStack):
         with tempfile.TemporaryDirectory(dir=self._cache) as folder:
             copy = Path(folder) / "copy.duckdb"
             if not loaded.exists():
-                load_duckdb(workload, copy)
+                load_duckdb(workload.select(), copy)
                 copy.rename(loaded)
             yield str(shutil.copy(loaded, copy))
 
@@ -38,7 +38,7 @@ class Databases(ExitStack):
     def _postgres(self, workload: Workload) -> Iterator[str]:
         server, url = self._server, self._server.url("benchmark")
         if self._in_postgres != workload:
-            load_postgres(workload, url)
+            load_postgres(workload.select(), url)
             self._in_postgres = workload
         server.as_admin("CREATE DATABASE copy TEMPLATE postgres")
         server.as_admin("CHECKPOINT")

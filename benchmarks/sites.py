@@ -3,7 +3,6 @@
 import tempfile
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -41,7 +40,7 @@ def main(workloads: tuple[str, ...], repeats: int) -> None:
         pooled = str(folder / "pooled.duckdb")
         layouts = {"3 DuckDB": files, "2 Postgres, 1 DuckDB": [*servers, files[2]]}
         for workload in map(WORKLOADS.get, workloads):
-            load_duckdb(workload, pooled)
+            load_duckdb(workload.select(), pooled)
             for number, file in enumerate(files):
                 load_duckdb(_third(workload, number), file)
             for number, server in enumerate(servers):
@@ -58,10 +57,8 @@ def _start_server(stack: ExitStack) -> str:
     return server.url("benchmark")
 
 
-def _third(workload: Workload, number: int) -> Workload:
-    return replace(
-        workload, query=f"SELECT * FROM ({workload.query}) WHERE hash(basket) % 3 = {number}"
-    )
+def _third(workload: Workload, number: int) -> str:
+    return f"SELECT * FROM ({workload.select()}) WHERE hash(basket) % 3 = {number}"
 
 
 def _measure(

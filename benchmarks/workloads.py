@@ -92,22 +92,27 @@ SPARSE = (*FIRST_SIX, "types10", "products10")
 DENSE = ("mushroom", "chess", "connect")
 
 
-def load_duckdb(workload: Workload, path: Path | str, table: str = TABLE) -> None:
-    """Makes the workload a table (basket, item) in a DuckDB file."""
+def load_duckdb(select: str, path: Path | str, table: str = TABLE) -> None:
+    """Makes a SELECT's rows a table in a DuckDB file."""
     with duckdb.connect(path) as connection:
-        connection.execute(f"CREATE OR REPLACE TABLE {table} AS {workload.select()}")
+        connection.execute(f"CREATE OR REPLACE TABLE {table} AS {select}")
 
 
-def load_postgres(workload: Workload, url: str, table: str = TABLE) -> None:
-    """Makes the workload a vacuumed and analyzed table (basket, item) in Postgres."""
+def load_postgres(select: str, url: str, table: str = TABLE) -> None:
+    """Makes a DuckDB SELECT's rows a vacuumed and analyzed table in Postgres."""
     with (
         duckdb.connect() as reader,
         Database(url).connect("write") as engine,
         engine.transaction(),
     ):
         engine.work_schema = engine.search_path()[0]
-        loaded = engine.load("workload", reader.sql(workload.select()).to_arrow_reader())
+        rows = reader.sql(select)
+        columns = ", ".join(  # UUIDs travel as text
+            f"CAST({name} AS uuid)" if kind == "UUID" else name
+            for name, kind in zip(rows.columns, map(str, rows.types), strict=True)
+        )
+        loaded = engine.load("workload", rows.to_arrow_reader())
         engine.execute(f"DROP TABLE IF EXISTS {table}")
-        engine.execute(f"CREATE TABLE {table} AS SELECT * FROM {loaded}")
+        engine.execute(f"CREATE TABLE {table} AS SELECT {columns} FROM {loaded}")
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute(f"VACUUM ANALYZE {table}")

@@ -22,9 +22,12 @@ def find_binaries():
 class PostgresServer:
     """Has a superuser `admin`, and a role `analyst` that may not even make temporary tables."""
 
-    def __init__(self, settings=("fsync=off",)):
+    def __init__(self, settings=("fsync=off",), keep_in=None):
+        """With `keep_in`, the data stays in that folder for a later server."""
         self.binaries = find_binaries()
-        self.folder = Path(tempfile.mkdtemp(prefix="sqlmine-postgres-"))
+        self.is_kept = keep_in is not None
+        self.folder = Path(keep_in or tempfile.mkdtemp(prefix="sqlmine-postgres-"))
+        self.folder.mkdir(exist_ok=True)
         self.settings = settings
         # Postgres refuses to run as root.
         self.user = "nobody" if os.geteuid() == 0 else None
@@ -34,6 +37,9 @@ class PostgresServer:
             self.port = free.getsockname()[1]
 
     def __enter__(self):
+        if (self.folder / "data").exists():
+            self.start()
+            return self
         self._run(
             "initdb",
             *("--username=admin", "--encoding=UTF8", "--locale=C", "--no-sync"),
@@ -50,7 +56,8 @@ class PostgresServer:
     def __exit__(self, *_):
         if (self.folder / "data" / "postmaster.pid").exists():
             self.stop()
-        shutil.rmtree(self.folder)
+        if not self.is_kept:
+            shutil.rmtree(self.folder)
 
     def start(self):
         settings = [

@@ -1,0 +1,1 @@
+"""Times every command and option, through each interface, on each engine, at two sizes."""
