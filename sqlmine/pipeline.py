@@ -114,7 +114,7 @@ def publish_found(
     workplace = workplace or Workplace(run, run)
     engine, segments = run.engine, found.coding.segments
     log.info("Making rules")
-    tables = workplace.deliver(result_tables(workplace.run, found, lines))
+    tables = result_tables(workplace, found, lines)
     tables["levels"] = engine.sql.levels_table(run.levels)
     more = more_tables(run, stored, tables["rules"]) if more_tables else {}
     rows = publish.write_tables(engine, stored, {**tables, **more})

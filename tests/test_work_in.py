@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timezone
 from decimal import Decimal
 
 import duckdb
+import psycopg
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -166,3 +167,35 @@ def test_a_stream_keeps_its_order_when_the_server_spills(postgres_db):
     with Database(postgres_db.target).connect() as engine, engine.transaction(memory_limit=600_000):
         select = "SELECT n FROM generate_series(1, 200000) AS n ORDER BY n DESC"
         assert engine.stream(select).read_all()["n"].to_pylist() == list(range(200_000, 0, -1))
+
+
+@pytest.mark.parametrize(
+    ("change", "is_paged"),
+    [
+        ("DELETE FROM lines WHERE basket BETWEEN 100 AND 400", True),
+        ("CREATE TABLE child () INHERITS (lines); INSERT INTO child VALUES (-1, 'a')", False),
+        ("ALTER TABLE lines ENABLE ROW LEVEL SECURITY", False),
+        (
+            "REVOKE SELECT ON lines FROM analyst; GRANT SELECT (basket, item) ON lines TO analyst",
+            False,
+        ),
+    ],
+    ids=["empty pages", "inherited", "row security", "column grants"],
+)
+def test_a_table_is_read_whole_by_pages_or_by_rows(postgres_db, monkeypatch, change, is_paged):
+    monkeypatch.setattr(postgres_arrow, "_BATCH_PAGES", 2)
+    postgres_db.put(["abc", "ab", "c"] * 300)
+    postgres_db.execute(change)
+    with Database(postgres_db.target).connect() as engine:
+        select = "SELECT basket, item FROM lines AS source"
+        rows = engine.fetch(select, "lines")
+        assert ("ctid" in engine.statements[-1]) == is_paged
+        assert sorted(zip(*rows.to_pydict().values(), strict=True)) == sorted(engine.rows(select))
+
+
+def test_text_survives_a_connection_in_another_encoding(postgres_db):
+    baskets = [["café", "ÿ"], ["café", "þý"], ["ÿ", "þý", "café"]]
+    postgres_db.put(baskets)
+    with psycopg.connect(postgres_db.target, client_encoding="latin1") as connection:
+        options = {"basket": "basket", "item": "item", "min_count": 2, "work_in": ":memory:"}
+        assert_exact(sqlmine.mine(connection, "lines", **options), baskets, 2)

@@ -8,15 +8,17 @@ from sqlmine.rules.filters import wanted_rules
 from sqlmine.rules.occurrences import occurrence_totals
 from sqlmine.run import Run
 from sqlmine.search import Found
+from sqlmine.workplace import Workplace
 
 __all__ = ["result_tables"]
 
 
-def result_tables(run: Run, found: Found, lines: Lines | None) -> dict[str, str]:
-    """The SELECT of each table, by suffix.
+def result_tables(workplace: Workplace, found: Found, lines: Lines | None) -> dict[str, str]:
+    """The SELECT in --db of each table, by suffix.
 
     `lines` serves --label, --value and --control-for, and may be None without them.
     """
+    run = workplace.run
     sql, options = run.engine.sql, run.options
     segments = found.coding.segments
     decoded = _decode(run, found)
@@ -36,11 +38,14 @@ def result_tables(run: Run, found: Found, lines: Lines | None) -> dict[str, str]
         "itemsets": sql.itemsets_table(
             decoded, segments.table, segments.segmented, unkept, values, bool(options.time)
         ),
-        "rules": sql.rules_table(rules, segments.segmented, extra),
+        "rules": sql.counted_rules(rules, segments.segmented, extra),
     }
     if options.label:
         tables["labels"] = sql.labels_table(lines, found.coding.items, shown_item(run))
-    return tables
+    tables = workplace.deliver(tables)
+    # Measures are quicker to work out than to move.
+    measured = workplace.home.engine.sql.rules_table(tables["rules"], segments.segmented, extra)
+    return tables | {"rules": measured}
 
 
 def _decode(run: Run, found: Found) -> Table:

@@ -73,8 +73,17 @@ WHERE antecedent.in_antecedent
 {% endmacro %}
 
 
-{# NAME_rules: one row per row of `rules`, a SELECT with the columns of `allowed_splits` and
-   those that `extra` names. #}
+{# One row per row of `rules`, a SELECT with the columns of `allowed_splits` and those that `extra`
+   names: what `rules_table` needs of it. #}
+{% macro counted_rules(rules, segmented, extra=[]) %}
+SELECT
+    rule_id, {{ 'segment, ' if segmented else '' }}antecedent, consequent,
+    {{ (['basket_count', 'antecedent_count', 'consequent_count', 'baskets'] + extra) | join(', ') }}
+FROM ({{ rules }}) AS rules
+{% endmacro %}
+
+
+{# NAME_rules: one row per row of `rules`, a SELECT with the columns of `counted_rules`. #}
 {% macro rules_table(d, rules, segmented, extra=[]) %}
 {% set both, left, right = d.real('basket_count'), d.real('antecedent_count'), d.real('consequent_count') %}
 SELECT
