@@ -193,9 +193,17 @@ def test_a_table_is_read_whole_by_pages_or_by_rows(postgres_db, monkeypatch, cha
         assert sorted(zip(*rows.to_pydict().values(), strict=True)) == sorted(engine.rows(select))
 
 
-def test_text_survives_a_connection_in_another_encoding(postgres_db):
-    baskets = [["café", "ÿ"], ["café", "þý"], ["ÿ", "þý", "café"]]
-    postgres_db.put(baskets)
-    with psycopg.connect(postgres_db.target, client_encoding="latin1") as connection:
-        options = {"basket": "basket", "item": "item", "min_count": 2, "work_in": ":memory:"}
-        assert_exact(sqlmine.mine(connection, "lines", **options), baskets, 2)
+@pytest.mark.parametrize(("server", "client"), [("UTF8", "LATIN1"), ("WIN1252", "UTF8")])
+def test_text_survives_other_encodings(postgres_db, server, client):
+    name, baskets = postgres_db.schema, [["café", "ÿ"], ["café", "þý"], ["ÿ", "þý", "café"]]
+    postgres_db.server.as_admin(
+        f"CREATE DATABASE {name} OWNER analyst ENCODING '{server}' TEMPLATE template0"
+    )
+    with psycopg.connect(postgres_db.target, dbname=name, client_encoding=client) as connection:
+        connection.execute(f"CREATE SCHEMA {name} CREATE TABLE orders (items TEXT[])")
+        connection.cursor().executemany("INSERT INTO orders VALUES (%s)", zip(baskets))
+        for work_in in (None, ":memory:"):
+            result = sqlmine.mine(connection, "orders", items="items", min_count=2, work_in=work_in)
+            assert_exact(result, baskets, 2)
+        rules = connection.execute("SELECT rule FROM orders_measures").fetchall()
+        assert ("{ÿ} -> {café}",) in rules

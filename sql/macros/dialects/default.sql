@@ -11,6 +11,9 @@
 
 {% macro default__text(value) %}CAST({{ value }} AS TEXT){% endmacro %}
 
+{# The sign between the sides of a rule. #}
+{% macro default__arrow() %}'→'{% endmacro %}
+
 {% macro default__real(value) %}CAST({{ value }} AS DOUBLE PRECISION){% endmacro %}
 
 {% macro default__instant(value) %}CAST({{ value }} AS TIMESTAMP WITH TIME ZONE){% endmacro %}

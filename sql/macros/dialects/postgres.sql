@@ -3,6 +3,12 @@
 {# IS NOT DISTINCT FROM allows only nested loops. Arrays treat NULLs as equal, and hash. #}
 {% macro postgres__same(a, b) %}ARRAY[{{ a }}] = ARRAY[{{ b }}]{% endmacro %}
 
+{# Encodings such as LATIN1 have no arrow, and refuse even a statement that holds one. #}
+{% macro postgres__arrow() -%}
+CASE WHEN getdatabaseencoding() = 'UTF8' AND pg_client_encoding() = 'UTF8'
+    THEN convert_from(decode('e28692', 'hex'), 'UTF8') ELSE '->' END
+{%- endmacro %}
+
 {% macro postgres__code_key(code) %}hashint4extended(CAST({{ code }} AS INTEGER), 0){% endmacro %}
 
 {% macro postgres__bucket(values, buckets) -%}

@@ -31,7 +31,7 @@ SELECT
     {% for column in columns %}
     {{ column }},
     {% if loop.first %}
-    '{' || {{ sqlmine.side_text(d, 'antecedent', labels) }} || '} → {'
+    '{' || {{ sqlmine.side_text(d, 'antecedent', labels) }} || '} ' || {{ d.arrow() }} || ' {'
         || {{ sqlmine.side_text(d, 'consequent', labels) }} || '}' AS rule,
     {% endif %}
     {% endfor %}
