@@ -109,6 +109,46 @@ def test_a_parquet_file_of_a_glob_that_lacks_a_column_is_named(duckdb_db, tmp_pa
         duckdb_db.mine(source=tmp_path / "*.parquet")
 
 
+@pytest.mark.parametrize("kind", ["csv", "parquet", "json", "df", "pl", "to_arrow_table"])
+def test_a_misspelt_column_in_sql_gets_a_suggestion(db, tmp_path, kind):
+    rows = duckdb.sql("SELECT 1 AS basket, 2 AS item, 3 AS price")
+    if kind in ("csv", "parquet", "json"):
+        source = tmp_path / f"lines.{kind}"
+        rows.query("lines", f"COPY lines TO '{source}'")
+    else:
+        source = getattr(rows, kind)()
+    for options in ({"where": "prize > 1"}, {"value": "2 * prize"}, {"label": "prize"}):
+        with pytest.raises(InputError, match='Did you mean "price"'):
+            db.mine(source=source, **options)
+
+
+def test_columns_that_differ_by_case_are_never_taken_for_each_other(save):
+    path = save("Size,size\nbig,small\n")
+    assert read(path, columns="size") == [("small",)]
+    with pytest.raises(InputError, match='"Size" and "size" have one name'):
+        read(path, columns="*")
+
+
+def test_a_cell_may_be_long_or_hold_a_code_fence(save):
+    cells = [" ".join(map(str, range(50_000))), "a\n```\nb"]
+    path = save("order,product\n" + "".join(f'1,"{cell}"\n' for cell in cells))
+    assert read(path, **BY_ORDER) == [(1, cell) for cell in cells]
+
+
+def test_a_parquet_file_that_breaks_off_midway_is_named(db, tmp_path):
+    path = tmp_path / "lines.parquet"
+    rows = "SELECT range AS basket, md5(CAST(range % 9 AS TEXT)) AS item FROM range(1000000)"
+    duckdb.execute(f"COPY ({rows}) TO '{path}'")
+    pages = f"SELECT max(data_page_offset) FROM parquet_metadata('{path}')"
+    with path.open("r+b") as file:
+        file.seek(duckdb.sql(pages).fetchall()[0][0])
+        file.write(b"\xff" * 20)
+    with pytest.raises(InputError, match=r"Cannot read lines\.parquet"):
+        db.mine(source=path, threads=1)
+    with pytest.raises(InputError, match=r"Cannot read lines\.parquet"):
+        db.mine(source=path, threads=1, work_in=":memory:")
+
+
 def test_a_glob_matches_columns_by_name(db, save, tmp_path):
     save("order,product\n1,7\n2,7\n3,7\n", "parts/sales_1.csv")
     save('Product;Order\n007;1\n007;2\n"crème, 30%";1\n', "parts/sales_2.csv")

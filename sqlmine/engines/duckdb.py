@@ -121,8 +121,9 @@ class DuckDB(Engine):
             )
         if isinstance(error, duckdb.TransactionException) and "onflict" in message:
             return self.busy()
-        kind = StatementError if isinstance(error, _WRONG_STATEMENT) else DatabaseError
-        return kind(message)
+        # A damaged Parquet file raises the base class.
+        is_wrong = isinstance(error, _WRONG_STATEMENT) or type(error) is duckdb.Error
+        return StatementError(message) if is_wrong else DatabaseError(message)
 
     def columns(self, select: str) -> list[Column]:
         with self.running(f"DESCRIBE {select}", reads_rows=False) as statement:
@@ -133,8 +134,19 @@ class DuckDB(Engine):
         ]
 
     def stream(self, select: str) -> pyarrow.RecordBatchReader:
+        import pyarrow
+
         with self.running(select) as statement:
-            return self.connection.sql(statement).to_arrow_reader(100_000)
+            reader = self.connection.sql(statement).to_arrow_reader(100_000)
+
+        def batches() -> Iterator[pyarrow.RecordBatch]:
+            with self.translating(select):
+                try:
+                    yield from reader
+                except OSError as error:  # how Arrow passes on an error after the first rows
+                    raise duckdb.Error(str(error)) from None
+
+        return pyarrow.RecordBatchReader.from_batches(reader.schema, batches())
 
     @contextmanager
     def file_reader(self) -> Iterator[Engine]:

@@ -1,7 +1,9 @@
 """Files as sources. DuckDB reads them, and passes the rows on if the run is elsewhere."""
 
 import glob
+import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from sqlmine.engines import Engine
@@ -20,12 +22,16 @@ _FORMATS = {
     ".json": "json",
     ".dat": "fimi",
 }
+_MAY_BE_TABLE = re.compile(r'(\w+\.)+(basket|tab)|(.*\.)?".*"', re.IGNORECASE | re.DOTALL)
 _WILDCARDS = r"[*?]+|\[.*?\]"
 # What DuckDB makes of JSON strings by guessing, and of values of mixed types.
 _GUESSED = r"(DATE|TIME[A-Z ]*|UUID|JSON)(\[\])?"
 
 
-def is_file_name(source: str) -> bool:
+def is_file_name(source: str, folder: Path = Path()) -> bool:
+    """Whether a source that is no query names files. Only `folder` can tell for shop.basket."""
+    if _MAY_BE_TABLE.fullmatch(source):
+        return os.path.isfile(folder / source)  # noqa: PTH113
     return _format(Path(source)) is not None or "/" in source
 
 
@@ -46,10 +52,11 @@ def open_file(engine: Engine, path: Path, options: Options) -> Source:
         except StatementError as error:
             raise InputError(f"Cannot read {path.name}: {error}") from None
         is_table = reader is not engine or contents.staged is not None
-    columns = engine.columns(f"SELECT * FROM {sql} AS source")
-    name = _result_name(path)
-    return Source(
-        sql, path.name, name, str(path), columns, is_table, contents.basket_column, contents.notes
+    return replace(
+        Source.describe(engine, sql, path.name, _result_name(path), str(path), is_table=is_table),
+        basket_column=contents.basket_column,
+        notes=contents.notes,
+        all_names=contents.all_names,
     )
 
 
@@ -65,7 +72,7 @@ def _result_name(path: Path) -> str:
     names = [_without_gz(path).stem, *(folder.name for folder in path.parents)]
     if not path.exists():
         names = [re.sub(_WILDCARDS, "", name).strip("_-. ") for name in names]
-    return next(filter(None, names), "files").replace(".", "_")
+    return next(filter(None, names), "files")
 
 
 def _expand(path: Path) -> list[Path]:
@@ -117,7 +124,7 @@ def _read_parquet(reader: Engine, files: str, options: Options) -> Contents:
             ):
                 raise InputError(f'{Path(file).name} has no column "{name}". Narrow the pattern.')
     needed = map(reader.text.identifier, Uses.of(options, names).needed)
-    return Contents(f"SELECT {', '.join(needed)} FROM {scan}")
+    return Contents(f"SELECT {', '.join(needed)} FROM {scan}", all_names=names)
 
 
 def _read_json(reader: Engine, files: str, kind: str, options: Options, title: str) -> Contents:
@@ -127,7 +134,8 @@ def _read_json(reader: Engine, files: str, kind: str, options: Options, title: s
         f"SELECT * FROM {scan}, sample_size = -1, maximum_sample_files = -1,"
         " field_appearance_threshold = 0, map_inference_threshold = -1)"
     )
-    uses = Uses.of(options, [column.name for column in columns])
+    names = [column.name for column in columns]
+    uses = Uses.of(options, names)
     found = {column.name: column.type for column in columns if column.name in uses.needed}
     types = {
         name: re.sub(rf"^{_GUESSED}$", r"VARCHAR\2", type_name) for name, type_name in found.items()
@@ -145,7 +153,7 @@ def _read_json(reader: Engine, files: str, kind: str, options: Options, title: s
         if each == "VARCHAR" and (found[name] != each or name in computed)
     ]
     select = typed_select(reader, table, texts, uses, options, title)
-    return Contents(select, table, "json" if are_arrays else None)
+    return Contents(select, table, "json" if are_arrays else None, all_names=names)
 
 
 def _read_cells(

@@ -22,7 +22,9 @@ def open_frame(engine: Engine, frame: Any, options: Options) -> Source:
         isinstance(basket, _COLLECTIONS) for basket in frame
     )
     try:
-        rows = pa.table({"items": _from_objects(frame)}) if holds_baskets else _rows(frame, options)
+        if holds_baskets:
+            frame = pa.table({"items": _from_objects(frame)})
+        names, rows = _read(frame, options)
         batches = rows.to_reader() if isinstance(rows, pa.Table) else rows
         needed = Uses.of(options, batches.schema.names).needed
         if repeated := [name for name in needed if needed.count(name) > 1]:
@@ -33,7 +35,7 @@ def open_frame(engine: Engine, frame: Any, options: Options) -> Source:
     except pa.ArrowException as error:
         raise InputError(f"Cannot read the frame: {error}. Give each column one type.") from None
     source = Source.describe(engine, table.name, "the frame", "frame", None, is_table=True)
-    return replace(source, basket_column="items" if holds_baskets else None)
+    return replace(source, basket_column="items" if holds_baskets else None, all_names=names)
 
 
 def _is_from(library: str, kind: str, frame: Any) -> bool:
@@ -41,32 +43,36 @@ def _is_from(library: str, kind: str, frame: Any) -> bool:
     return library in sys.modules and isinstance(frame, getattr(sys.modules[library], kind))
 
 
-def _rows(frame: Any, options: Options) -> pa.Table | pa.RecordBatchReader:
+def _read(frame: Any, options: Options) -> tuple[list[str], pa.Table | pa.RecordBatchReader]:
+    """The names of all the columns, and the rows of at least those that are needed."""
     if _is_from("pandas", "DataFrame", frame):
         return _from_pandas(frame, options)
     if _is_from("polars", "LazyFrame", frame) or _is_from("polars", "DataFrame", frame):
-        needed = Uses.of(options, frame.collect_schema().names()).needed
-        return frame.lazy().select(needed).collect().to_arrow()
+        names = frame.collect_schema().names()
+        return names, frame.lazy().select(Uses.of(options, names).needed).collect().to_arrow()
     if isinstance(frame, pa.RecordBatchReader):
-        return frame
+        return frame.schema.names, frame
     if hasattr(frame, "__arrow_c_stream__"):
         # Read in full first: a DuckDB relation may need the connection that will load it.
-        return pa.RecordBatchReader.from_stream(frame).read_all()
+        table = pa.RecordBatchReader.from_stream(frame).read_all()
+        return table.column_names, table
     raise InputError(
         f"Cannot read a {type(frame).__name__}. Give a table, a SELECT, a file, a list of baskets,"
         " or a pandas, Polars or Arrow frame."
     )
 
 
-def _from_pandas(frame: Any, options: Options) -> pa.Table:
+def _from_pandas(frame: Any, options: Options) -> tuple[list[str], pa.Table]:
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     columns = [(str(name), frame.index.get_level_values(name).to_series()) for name in levels]
     if options.columns == ("*",):  # an index is no attribute, unless an option names it
         uses = Uses.of(options, [name for name, _ in columns])
         columns = [each for each in columns if each[0] in uses.identities | uses.compared]
     columns += [(str(name), series) for name, series in frame.items()]
-    needed = Uses.of(options, [name for name, _ in columns]).needed
-    return pa.table([_from_series(each) for name, each in columns if name in needed], names=needed)
+    names = [name for name, _ in columns]
+    needed = Uses.of(options, names).needed
+    arrays = [_from_series(each) for name, each in columns if name in needed]
+    return names, pa.table(arrays, names=needed)
 
 
 def _from_series(series: Any) -> pa.Array:

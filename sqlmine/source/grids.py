@@ -33,6 +33,9 @@ _SEPARATORS = "\t;|,"
 _NO_BREAK_SPACES = "\u00a0\u202f"
 _TIDIED = str.maketrans(_NO_BREAK_SPACES, "  ", "\0\ufeff")
 
+# One cell may list a whole basket. The limit is the process's, so it is only ever raised.
+csv.field_size_limit(max(csv.field_size_limit(), 2**26))
+
 
 def tidy(cell: str) -> str:
     """A cell without the differences that nobody can see."""
@@ -108,9 +111,8 @@ class TextGrid(Grid):
         open_text = gzip.open if self._path.suffix.lower() == ".gz" else open
         try:
             with open_text(self._path, "rt", encoding=self._encoding) as file:
-                for line in file:
-                    is_code_fence = line.startswith("```")
-                    yield "\n" if is_code_fence else line.replace("\0", "").removeprefix("\ufeff")
+                # The CSV reader would stumble over these before `tidy` sees them.
+                yield from (line.replace("\0", "").removeprefix("\ufeff") for line in file)
         except UnicodeError:
             raise InputError(
                 f"{self.title} is not in {self._encoding}. Name its encoding, such as"
@@ -154,7 +156,8 @@ class TextGrid(Grid):
         try:
             for row in reader:
                 finished = reader.line_num
-                yield row
+                is_code_fence = len(row) == 1 and row[0].startswith("```")
+                yield [] if is_code_fence else row
         except csv.Error:
             raise InputError(
                 f"A quote on line {finished + 1:,} of {self.title} does not close where its value"

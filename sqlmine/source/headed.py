@@ -54,7 +54,7 @@ def read_tables(reader: Engine, grids: list[Grid], options: Options, title: str)
     select = typed_select(reader, cells, uses.needed, uses, options, title)
     if items := [reader.text.identifier(name) for name in uses.needed if name in uses.items]:
         notes += lookalike_notes(reader, reader.sql.column_cells(cells, items))
-    return Contents(select, cells, notes=tuple(notes))
+    return Contents(select, cells, notes=tuple(notes), all_names=tables[0].names)
 
 
 def _find_table(grid: Grid, options: Options) -> _Table:

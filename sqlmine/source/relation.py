@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from sqlmine.engines import Column, Engine, Table
@@ -23,6 +24,7 @@ class Contents:
     staged: Table | None = None  # the work table that the SELECT reads, if not the file itself
     basket_column: str | None = None
     notes: tuple[str, ...] = ()
+    all_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Source:
     is_table: bool = False  # cheap to read again, and the same each time within a snapshot
     basket_column: str | None = None  # the array of items, in a file with one basket a line
     notes: tuple[str, ...] = ()  # for the summary: what was left out of a file
+    all_names: Sequence[str] = ()  # of a file or frame, whose `columns` are only those needed
 
     @classmethod
     def describe(
@@ -62,8 +65,7 @@ class Source:
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
-        names = [column.name for column in self.columns]
-        raise InputError(f'No column "{name}" in {self.title}. {suggestion(name, names)}')
+        raise InputError(f'No column "{name}" in {self.title}. {self._suggestion(name)}')
 
     def unknown_column(self, expression: str, error: StatementError) -> str | None:
         """Advice, if the error is about a name in the expression that is no column."""
@@ -71,11 +73,14 @@ class Source:
         written = named and re.search(re.escape(named[1]), expression, re.IGNORECASE)
         if not written or self.find(written[0]):
             return None
-        name, names = written[0], [column.name for column in self.columns]
+        name = written[0]
         return (
-            f'no column "{name}" in {self.title}. {suggestion(name, names)}'
+            f'no column "{name}" in {self.title}. {self._suggestion(name)}'
             f" If it is text, put it in single quotes: '{name}'."
         )
+
+    def _suggestion(self, name: str) -> str:
+        return suggestion(name, self.all_names or [column.name for column in self.columns])
 
 
 def load_batches(
@@ -84,6 +89,10 @@ def load_batches(
     """A work table with the batches. An error in making them is raised as it was."""
     import pyarrow
 
+    # The engine would rename the second, and read the first in its place.
+    for one, other in pairwise(sorted(schema.names, key=lambda name: (name.lower(), name))):
+        if engine.same_name(one, other):
+            raise InputError(f'The columns "{one}" and "{other}" have one name. Rename one.')
     failures: list[BaseException] = []
 
     def until_failure() -> Iterator[pyarrow.RecordBatch]:

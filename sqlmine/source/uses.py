@@ -48,10 +48,8 @@ class Uses:
         amounts = attributes | named(*options.near) | mentioned(options.weight, options.value)
         compared = mentioned(options.where, options.time, *segments)
         used = as_text | identities | amounts | compared
-        # With a name that is not there, the error must be able to list those that are.
-        bare = filter(None, (options.weight, options.value, options.time, *segments))
-        wanted = [*layout, *options.control_for, options.label, *filter(str.isidentifier, bare)]
-        is_complete = all(named(name) for name in wanted if name) and (
+        # Without a whole layout, the error lists the columns to choose from.
+        is_complete = all(map(named, layout)) and (
             options.items or options.columns or (options.item and (options.basket or options.near))
         )
         needed = [name for name in names if name in used or not is_complete]
