@@ -13,6 +13,13 @@ from sqlmine.engines import Engine
 
 ROOT = Path(__file__).parent.parent
 COLUMNS = ("--basket", "basket", "--item", "item")
+HOSTILE = [
+    "x'; DROP TABLE canary; --",
+    'x"; DROP TABLE canary; --',
+    "{{ 1 / 0 }} {% raw %} {#",
+    "%s %(x)s $1 ? $$ \\",
+    "*/ Mixed Case /* é\n",
+]
 # Spark has none, and promises less.
 with_transactions = pytest.mark.parametrize("db", ["duckdb", "postgres"], indirect=True)
 
@@ -78,3 +85,7 @@ def contents(db, name="lines"):
         if not table.endswith(("_measures", "_rule_items"))
     )
     return tables, sorted(db.execute(rows)) if rows else []
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'

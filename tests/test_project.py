@@ -1,6 +1,9 @@
 """Project files and sqlmine run."""
 
+import json
+import os
 import pickle
+import re
 from pathlib import Path
 from textwrap import dedent
 
@@ -8,6 +11,7 @@ import pytest
 
 import sqlmine
 from sqlmine import ProjectError, run_project
+from tests.faults import HOSTILE, quoted, with_transactions
 from tests.helpers import assert_exact, baskets_of, itemsets_of
 
 BASKETS = baskets_of("4×ab, 2×abc, a, 3×c")
@@ -245,3 +249,90 @@ def test_a_syntax_error_does_not_quote_a_password(project, cli):
     outcome = cli("run")
     assert "not valid YAML" in outcome.err
     assert "hush" not in outcome.err
+
+
+@with_transactions
+def test_a_name_with_the_default_schema_is_the_same_result(db, project, cli):
+    db.put(BASKETS)
+    ((schema,),) = db.execute("SELECT current_schema()")
+    project(f"models:\n- {{name: shop, {LINES}}}\n- {{name: {schema}.shop, {LINES}}}")
+    outcome = cli("run", "--db", db.target)
+    assert (outcome.status, db.tables()) == (2, {"lines"})
+    assert "The model on line 2 has this name too" in outcome.err
+
+
+def test_one_name_may_be_used_in_two_schemas_and_a_table_may_end_like_a_file(shop, project):
+    shop.execute("CREATE SCHEMA east; CREATE TABLE east.basket AS FROM lines WHERE item = 'c'")
+    project(f"""
+        models:
+          - &shop {{name: shop, {LINES}}}
+          - {{<<: *shop, name: east.shop, source: east.basket}}
+        """)
+    results = run_project()
+    assert_exact(results["shop"], BASKETS)
+    assert itemsets_of(results["east.shop"]) == {("c",): 5}
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+@with_transactions
+def test_text_that_looks_like_code_stays_data(db, project, cli, monkeypatch, text):
+    baskets = [[text if item == "a" else item for item in basket] for basket in BASKETS]
+    db.put([[*basket, f"not {text}"] for basket in baskets])
+    basket, item = f"b {text}", f"i {text}"
+    db.execute(
+        f"CREATE TABLE canary (alive INTEGER); CREATE VIEW {quoted(text)} AS"
+        f" SELECT basket AS {quoted(basket)}, item AS {quoted(item)} FROM lines"
+    )
+    model = {
+        "name": quoted(text),
+        "source": quoted(text),
+        "basket": [basket],
+        "item": item,
+        "exclude": f"not {text}",
+        "where": f"{quoted(item)} <> 'no {text.replace(chr(39), chr(39) * 2)}'",
+        "min_count": 1,
+    }
+    monkeypatch.setenv("WORK", re.sub(r"[/\\]", "", text) + " ${HOME}.duckdb")
+    elsewhere = model | {"name": "elsewhere", "work_in": "${WORK}"}
+    file = project(json.dumps({"models": [model, elsewhere]}), "jobs/nightly.yml")
+    for _ in ("mined", "refreshed"):
+        outcome = cli("run", file, "--db", db.target)
+        assert outcome.status == 0, outcome.err
+        for name in (quoted(text), "elsewhere"):
+            assert_exact(sqlmine.open(db.target, name), baskets)
+        db.insert("lines", [(len(baskets), text)])
+        baskets.append([text])
+    assert sqlmine.open(db.target, quoted(text)).run.details["refresh"]["mode"] == "incremental"
+    assert Path("jobs", os.environ["WORK"]).is_file()
+    assert "canary" in db.tables()
+
+
+@with_transactions
+def test_long_and_mixed_case_names_are_kept_whole_or_refused(db, project, cli):
+    table, column = "É" * 31 + "t", "Ü" * 31 + "c"
+    db.put(BASKETS)
+    db.execute(f'CREATE TABLE "{table}" AS SELECT basket, item AS "{column}" FROM lines')
+    project(f"""
+        models:
+          - &long {{name: MyShop, source: {table}, basket: BASKET, item: {column}, min_count: 1}}
+          - {{<<: *long, name: {"N" * 63}}}
+        """)
+    for _ in ("mined", "refreshed"):
+        outcome = cli("run", "--db", db.target)
+        assert_exact(sqlmine.open(db.target, "MyShop"), BASKETS)
+    assert sqlmine.open(db.target, "MyShop").run.details["refresh"]["mode"] == "unchanged"
+    if db.engine == "postgres":
+        assert 'line 3, model "NNN' in outcome.err
+        assert "at most 47 bytes" in outcome.err
+    else:
+        assert_exact(sqlmine.open(db.target, "N" * 63), BASKETS)
+
+
+@pytest.mark.parametrize(
+    "source", ["https://me:hush@127.0.0.1/lines.csv", "host=127.0.0.1 password=hush"]
+)
+def test_an_address_as_a_source_is_refused_without_its_password(shop, project, source):
+    project(f"models: [{{name: m, source: '{source}', basket: basket, item: item}}]")
+    with pytest.raises(ProjectError, match="opens only local files") as raised:
+        run_project()
+    assert "hush" not in str(raised.value)

@@ -4,6 +4,7 @@ import itertools
 import re
 import resource
 from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import psycopg
@@ -13,8 +14,16 @@ from hypothesis import strategies as st
 
 import sqlmine
 from sqlmine.errors import DatabaseError, InputError
-from sqlmine.passwords import without_password
-from tests.faults import COLUMNS, before_statements, contents, process, with_transactions
+from sqlmine.passwords import is_masked, masked, without_password
+from tests.faults import (
+    COLUMNS,
+    HOSTILE,
+    before_statements,
+    contents,
+    process,
+    quoted,
+    with_transactions,
+)
 from tests.helpers import assert_exact, baskets_of
 from tests.postgres_server import PASSWORD
 
@@ -204,7 +213,8 @@ def test_the_password_of_a_run_reaches_no_output_and_no_table(postgres_db, cli):
     db = postgres_db
     db.put(BASKETS)
     sites = ("--algorithm", "count-distribution", "--site", db.target)
-    for command in (("mine", "lines", *COLUMNS, "--show-sql", *sites), ("list",)):
+    mine = ("mine", "lines", *COLUMNS, "--show-sql")
+    for command in ((*mine, *sites), (*mine, "--work-in", db.target), ("list",)):
         outcome = cli(*command, "--db", db.target)
         assert outcome.status == 0, outcome.err
         assert PASSWORD not in outcome.out + outcome.err
@@ -213,19 +223,123 @@ def test_the_password_of_a_run_reaches_no_output_and_no_table(postgres_db, cli):
     assert PASSWORD not in stored
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "scan('host=db password=@ user=me', 'lines')",
+        "scan('postgresql://me:@@db/shop') -- it's",
+        "scan($x$postgresql://me:@@db/shop$x$)",
+        "scan(E'it\\'s', 'Server=db;Pwd=@;Uid=me')",
+        "-- it's\nscan('s3://lake/f?s3_secret_access_key=@&s3_region=eu')",
+        'FROM "https://db/f.csv?X-Amz-Signature=@"',
+        "/* scan(postgresql://me:@@db) */",
+    ],
+)
+def test_a_password_in_sql_is_masked(sql):
+    for password in ("zebra", "zebra''quagga", "zebra%41 okapi"):
+        written = sql.replace("@", password, 1)
+        assert masked(written) == sql.replace("@", "***", 1)
+        assert is_masked(masked(written))
+        assert not is_masked(written)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "has_password = true AND pwd = 'x' AND token = 5",
+        "url LIKE '%?token=abc' OR url LIKE 'https://shop/reset?password=%'",
+        "at > '12:30' AND link IN ('mailto:me@work', 'https://shop:8080/a', '***')",
+        "scan(format('host=db password=%s', current_setting('my.key')))",
+    ],
+)
+def test_sql_without_a_password_is_kept(sql):
+    assert (masked(sql), is_masked(sql)) == (sql, False)
+
+
+LOGIN = "'host=db password=''zebra quagga'' user=me'"
+REMOTE = f"SELECT * FROM remote({LOGIN})"
+
+
+@pytest.fixture
+def remote(db):
+    """A function that gives the lines only to the right connection string."""
+    db.put(BASKETS)
+    rows = f"SELECT * FROM lines WHERE login = {LOGIN}"
+    db.execute(
+        f"CREATE MACRO remote(login) AS TABLE {rows}"
+        if db.engine == "duckdb"
+        else "CREATE FUNCTION remote(login TEXT) RETURNS TABLE (basket INTEGER, item TEXT)"
+        f" LANGUAGE sql AS $${rows}$$"
+    )
+
+
+@with_transactions
+def test_a_password_in_sql_reaches_no_output_and_no_table(db, remote, cli):
+    options = ("--name", "lines", "--min-count", 2, "--show-sql", "--incremental")
+    in_sql = ("--where", f"item <> {LOGIN}", "--by", f"item = {LOGIN}")
+    hierarchy = ("--hierarchy", f"SELECT DISTINCT item, 'all' AS kind FROM remote({LOGIN})")
+    for command in (
+        ("mine", REMOTE, *COLUMNS, *options, *in_sql, *hierarchy),
+        ("report", "lines", "-o", "page.html"),
+    ):
+        outcome = cli(*command, "--db", db.target)
+        assert outcome.status == 0, outcome.err
+        assert_no_secret(outcome.out + outcome.err)
+    assert sqlmine.open(db.target, "lines").run.baskets == len(BASKETS)
+    assert "password=*** user=me" in str(contents(db))
+    assert_no_secret(str(contents(db)))
+    assert_no_secret(Path("page.html").read_text(encoding="utf-8"), ["quagga"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"source": f"SELECT basket, CAST(item || {LOGIN} AS INTEGER) AS item FROM lines"},
+        {"source": f"SELECT * FROM lines AS l {LOGIN} {LOGIN}"},
+        {"where": f"basket = {LOGIN}"},
+        {"value": f"lower({LOGIN})"},
+        {"weight": f"-length({LOGIN})"},
+        {"time": f"lower({LOGIN})", "within": 1},
+        {"source": "https://me:zebra@127.0.0.1/lines.csv"},
+        {"source": Path("https://me:zebra@127.0.0.1/lines.csv")},
+        {"work_in": "md:shop?motherduck_token=zebra"},
+    ],
+)
+@with_transactions
+def test_an_error_about_sql_or_a_url_quotes_no_password(db, options):
+    db.put(BASKETS)
+    with pytest.raises(InputError) as raised:
+        db.mine(**options)
+    assert_no_secret(str(raised.value))
+
+
+@with_transactions
+def test_sql_with_a_password_must_be_given_again(db, remote, cli):
+    options = OPTIONS | {"name": "shop", "incremental": True}
+    sqlmine.build(db.target, REMOTE, **options)
+    db.insert("lines", [(99, "d")])
+    for command in (("refresh", "shop"), ("baskets", "shop", "--rule", 1)):
+        outcome = cli(*command, "--db", db.target)
+        assert outcome.status == 2
+        assert re.search("password, which is not stored.*--source", outcome.err)
+    assert cli("refresh", "shop", "--source", REMOTE, "--db", db.target).status == 0
+    result = sqlmine.build(db.target, REMOTE, **options)
+    assert result.run.details["refresh"]["mode"] == "unchanged"
+    assert_exact(result, [*BASKETS, ["d"]], 2)
+
+
+@with_transactions
+def test_a_source_that_was_stored_with_its_password_still_refreshes(db, remote, tmp_path):
+    db.mine(source=REMOTE, name="shop", min_count=2)
+    db.execute(f"UPDATE shop_runs SET source = $${REMOTE}$$")
+    page = sqlmine.open(db.target, "shop").report(tmp_path / "page.html")
+    assert "quagga" not in page.read_text(encoding="utf-8")
+    result = sqlmine.refresh(db.target, "shop")
+    assert_exact(result, BASKETS, 2)
+    assert_no_secret(result.run.source)
+
+
 # Text that looks like code
-
-HOSTILE = [
-    "x'; DROP TABLE canary; --",
-    'x"; DROP TABLE canary; --',
-    "{{ 1 / 0 }} {% raw %} {#",
-    "%s %(x)s $1 ? $$ \\",
-    "*/ Mixed Case /* é\n",
-]
-
-
-def quoted(name):
-    return '"' + name.replace('"', '""') + '"'
 
 
 @pytest.mark.parametrize("text", HOSTILE)

@@ -367,9 +367,20 @@ def test_what_sites_cannot_do_is_refused(duckdb_db, files, options, message):
     assert duckdb_db.tables() == set()
 
 
+def test_a_site_that_is_no_database_points_at_its_option(duckdb_db, tmp_path):
+    (tmp_path / "sales.csv").touch()
+    for name in ("Check --db.duckdb", "sales.csv"):
+        with pytest.raises(InputError, match=rf"{name}: .*{name}.* Check --site\.$"):
+            duckdb_db.mine(site=[tmp_path / name], algorithm=COUNT)
+
+
 def test_a_site_given_twice_is_refused(duckdb_db, files):
     with pytest.raises(InputError, match="twice"):
         mine(duckdb_db, [files[0], files[1], files[0]])
+    link = Path(files[1].target).with_name("latest.duckdb")
+    link.symlink_to(files[0].target)
+    with pytest.raises(InputError, match="twice"):
+        duckdb_db.mine(site=[files[0].target, link], algorithm=COUNT)
     with duckdb.connect() as shared, pytest.raises(InputError, match="same connection as db"):
         sqlmine.mine(shared, "lines", site=[shared], algorithm=COUNT)
 

@@ -55,6 +55,7 @@ def build_models(
     project = Project.read(Path(file).expanduser())
     models = project.selected(values.several(str)(select or ()))
     database = Database(project.database() if db is None else db)
+    project.check_names(database)
     for number, model in enumerate(models, 1):
         log.info(f"Model {number} of {len(models)}: {model.name}")
         yield model.name, _build(database, model, full_refresh)

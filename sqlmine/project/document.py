@@ -105,7 +105,8 @@ def read_document(file: Path) -> Entry:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         problem = ", ".join(filter(None, [error.context, error.problem]))
         raise Place(file, line).error(
-            f"This is not valid YAML: {problem}. Indent with spaces. {_QUOTES}"
+            f"This is not valid YAML: {problem}. Use plain spaces, not tabs or no-break spaces."
+            f" {_QUOTES}"
         ) from None
     except yaml.YAMLError:
         raise Place(file).error("This is not plain text in UTF-8. Save it as such.") from None

@@ -2,16 +2,17 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sqlmine.engines import DEFAULT_DATABASE
-from sqlmine.errors import suggestion
+from sqlmine.engines import DEFAULT_DATABASE, Database
+from sqlmine.errors import SqlmineError, suggestion
 from sqlmine.options import ABOUT, flag_name
 from sqlmine.project import variables
 from sqlmine.project.document import Entry, Place, read_document
-from sqlmine.source import files, is_query
+from sqlmine.source import files, is_address, is_query
 
 _FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*[a-z]")
 _KEY_OF_FLAG = {flag_name(key): key for key in (*ABOUT, "db")}
@@ -63,14 +64,21 @@ class Project:
         if not (listed and listed.is_list and listed.members()):
             place = listed.place if listed else Place(file)
             raise place.error('"models" must be a list. Start each model with "- name:".')
-        models: dict[str, Model] = {}
-        for model in map(_model, listed.members()):
-            earlier = models.setdefault(model.name.replace('"', "").lower(), model)
-            if earlier is not model:
+        return cls(file, entries.get("db"), list(map(_model, listed.members())))
+
+    def check_names(self, database: Database) -> None:
+        """Refuses two models of one result, such as shop and main.shop."""
+        names = [model.name.replace('"', "").lower() for model in self.models]
+        if any(other.endswith(f".{name}") for name in names for other in names):
+            # If the database cannot be opened, each model will say so.
+            with suppress(SqlmineError), database.connect("create") as engine, engine.transaction():
+                default = engine.search_path()[0].lower()
+                names = [name.removeprefix(f"{default}.") for name in names]
+        for name, model in zip(names, self.models, strict=True):
+            if (earlier := self.models[names.index(name)]) is not model:
                 raise model.entries["name"].place.error(
                     f"The model on line {earlier.place.line} has this name too. Rename one."
                 )
-        return cls(file, entries.get("db"), list(models.values()))
 
     def database(self) -> str:
         if self.db:
@@ -117,8 +125,11 @@ def _argument(key: str, entry: Entry) -> Any:
 def _source(entry: Entry) -> str:
     source = variables.literal(entry)
     path = _beside(entry.place.file, source)
-    is_file = os.path.isfile(path) or not is_query(source)  # noqa: PTH113
-    return path if files.is_file_name(source) and is_file else source
+    if not os.path.isfile(path) and (is_query(source) or is_address(source)):  # noqa: PTH113
+        return source
+    # A file in the current folder must not be read for one that is missing beside the project.
+    folders = (entry.place.file.parent, Path())
+    return path if any(files.is_file_name(source, folder) for folder in folders) else source
 
 
 def _database(entry: Entry) -> str:

@@ -1,5 +1,6 @@
 """Count distribution and data distribution: Apriori, with the counting done at the sites."""
 
+import os
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -33,12 +34,12 @@ def check_request(database: Database, given: Any, options: Options) -> None:
     # A site's transaction runs in a thread of its own, and cannot share the run's connection.
     if not isinstance(database.target, str) and database.target in options.site:
         raise InputError("A site is the same connection as db. Open another one for the site.")
-    targets = [Database(site).target for site in options.site]
-    for target in targets:
-        if targets.count(target) > 1:
-            raise InputError(
-                f"--site lists {Database(target)} twice, which would count its baskets twice."
-            )
+    sites = [Database(site) for site in options.site]
+    # Two paths may lead to one file.
+    places = [os.path.realpath(s.target) if isinstance(s.target, str) else s.target for s in sites]
+    for site, place in zip(sites, places, strict=True):
+        if places.count(place) > 1:
+            raise InputError(f"--site lists {site} twice, which would count its baskets twice.")
 
 
 def search_sites(
