@@ -181,6 +181,24 @@ def test_what_a_killed_run_spilled_is_private_and_swept_by_the_next(duckdb_db):
     assert not spilled.exists()
 
 
+@pytest.mark.parametrize("where", ["in memory", "at a site"])
+def test_other_spills_are_private_and_end_with_the_process(duckdb_db, tmp_path, monkeypatch, where):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    source = "SELECT hash(range) AS basket, 1 AS item FROM range(10000000000)"
+    arguments = ["mine", source, *COLUMNS, "--db", ":memory:", "--memory-limit", "50MB"]
+    if where == "at a site":
+        arguments += ["--algorithm", "count-distribution", "--site", duckdb_db.target]
+    with process(*arguments, "--threads", 1) as run:
+        wait_until(lambda: any(temporary.glob("sqlmine-*/*/*.tmp")), "the run spills")
+        (folder,) = temporary.glob("sqlmine-*")
+        assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+        run.terminate()
+        assert run.wait(30) == 130
+    assert not folder.exists()
+
+
 @with_transactions
 def test_a_failure_at_any_statement_leaves_the_last_results(db, rerun):
     before = contents(db)

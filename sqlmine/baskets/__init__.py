@@ -8,6 +8,7 @@ from sqlmine.baskets.lines import Lines, SourceReader, stratum_columns
 from sqlmine.baskets.spatial import spatial_lines
 from sqlmine.baskets.temporal import temporal_lines
 from sqlmine.errors import InputError
+from sqlmine.passwords import masked
 from sqlmine.run import Run
 from sqlmine.source import Source
 
@@ -30,7 +31,8 @@ def read_lines(run: Run, source: Source, *, once: bool = False) -> Lines:
         lines = replace(lines, relation=table.name, is_table=True)
     if options.weight:
         _check_weights(run, lines)
-        _check_constant(run, lines, "weight", f"--weight {options.weight}", "--value sums amounts.")
+        option = f"--weight {masked(options.weight)}"
+        _check_constant(run, lines, "weight", option, "--value sums amounts.")
     for column, name in zip(stratum_columns(options), options.control_for, strict=True):
         remedy = "Add the column to --basket, or choose one that describes the whole basket."
         _check_constant(run, lines, column, f"--control-for {name}", remedy)
@@ -40,8 +42,8 @@ def read_lines(run: Run, source: Source, *, once: bool = False) -> Lines:
 def _check_weights(run: Run, lines: Lines) -> None:
     for (weight,) in run.engine.rows(run.engine.sql.bad_weight(lines)):
         raise InputError(
-            f"--weight must be a whole number from 0 up, but {run.options.weight} holds"
-            f" {'NULL' if weight is None else weight}. Leave such rows out with --where."
+            f"--weight must be a whole number from 0 up, but {masked(str(run.options.weight))}"
+            f" holds {'NULL' if weight is None else weight}. Leave such rows out with --where."
         )
 
 

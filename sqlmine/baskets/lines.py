@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError, StatementError
 from sqlmine.options import Options, flag_name
+from sqlmine.passwords import masked
 from sqlmine.source import Source
 
 
@@ -64,8 +65,8 @@ class SourceReader:
         sql, column = self.expression(option, written)
         if column.kind not in ("integer", "number"):
             raise InputError(
-                f"{flag_name(option)} needs numbers, but {written} is of type {column.type}."
-                " Cast it to a number."
+                f"{flag_name(option)} needs numbers, but {masked(written)} is of type"
+                f" {column.type}. Cast it to a number."
             )
         return sql
 

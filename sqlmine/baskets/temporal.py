@@ -6,6 +6,7 @@ from math import floor
 from sqlmine.baskets.lines import Lines, SourceReader
 from sqlmine.errors import InputError, LimitError
 from sqlmine.option_values import exact
+from sqlmine.passwords import masked
 from sqlmine.run import Run
 
 _MICROSECONDS = 10**6
@@ -54,7 +55,7 @@ def _moment_and_interval(reader: SourceReader) -> tuple[str, int]:
         time = f"CAST({time if scale == 1 else f'round({time} * {scale})'} AS BIGINT)"
     else:
         raise InputError(
-            f"--time needs dates, timestamps or numbers, but {options.time} is of type"
+            f"--time needs dates, timestamps or numbers, but {masked(str(options.time))} is of type"
             f' {column.type}. Convert it, as in --time "CAST(… AS TIMESTAMP)".'
         )
     return time, min(floor(exact(options.within) * scale), _LONGEST_INTERVAL)

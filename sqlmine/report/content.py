@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlmine.options import ABOUT, Options
-from sqlmine.passwords import without_password
+from sqlmine.passwords import masked
 from sqlmine.publish import RunRecord, last_run
 from sqlmine.readers.labels import Labels, read_labels
 from sqlmine.readers.names import why_none
@@ -90,11 +90,11 @@ def _setting(name: str, value: Any) -> str:
     if isinstance(value, dict):
         return "a data frame"
     if name in ("source", "hierarchy"):
-        return Path(value).name if Path(value).is_absolute() else without_password(value)
+        return Path(value).name if Path(value).is_absolute() else masked(value)
     if name in ("min_support", "min_confidence"):
         return f"{value * 100:g}%"
     if name == "within":
         return f"{value:,.12g} (seconds, if the time is a date or a timestamp)"
     if isinstance(value, list):
         return ", ".join(map(str, value))
-    return "yes" if value is True else str(value)
+    return "yes" if value is True else masked(str(value))
