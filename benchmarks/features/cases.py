@@ -48,7 +48,8 @@ RESULTS = {
 PROJECT = {"models": [mine().options]}
 
 _OWN_LAYOUT = {"basket": None, "item": None}
-_NEAR = {"basket": None, "radius": 100, "min_support": 0.01}
+_DENSE = {"min_support": 0.01, "max_consequent": 1}
+_NEAR = {"basket": None, "radius": 100, **_DENSE}
 _RUN = Call("run", {"file": "sqlmine.yml"})
 _GROW = "INSERT INTO growing SELECT * FROM sales WHERE week = 99"
 _BEFORE_GROWTH = ("DROP TABLE IF EXISTS growing", mine("growing", incremental=True))
@@ -119,11 +120,11 @@ CASES = [
     Case(
         "`--by`, a segment for each 500 baskets", mine(by="floor(receipt / 25)", min_support=0.02)
     ),
-    Case("`--hierarchy`", mine(hierarchy="products", min_support=0.01)),
+    Case("`--hierarchy`", mine(hierarchy="products", min_support=0.025)),
     Case("`--weight`", mine(weight="visits")),
     Case("`--value`", mine(value="amount")),
     Case("`--control-for`, 100 weeks", mine(control_for="week")),
-    Case("`--time`, one busy device", mine("events", time="seen", within="30 minutes")),
+    Case("`--time`, one busy device", mine("events", time="seen", within="30 minutes", **_DENSE)),
     Case("`--near`, one crowded place", mine("points", near="x,y", **_NEAR)),
     Case("`--near --lon-lat`", mine("points", near="lon,lat", lon_lat=True, **_NEAR)),
     # Algorithms
