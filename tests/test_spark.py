@@ -70,7 +70,8 @@ def test_the_worked_example_and_its_levels(spark_db):
 
 
 def test_tables_of_several_partitions_agree_with_the_oracle(spark_db, monkeypatch):
-    monkeypatch.setattr("sqlmine.engines.spark_settings.SMALL_ROWS", 100)
+    monkeypatch.setattr("sqlmine.engines.spark_settings.ONE_TASK_BYTES", 4000)
+    monkeypatch.setattr("sqlmine.engines.spark._MOST_FACTORS", 5)
     monkeypatch.setattr("sqlmine.engines.spark_arrow.PAGE_ROWS", 40)
     dice = random.Random(1)
     # Enough baskets for bitmaps of several blocks.
@@ -81,6 +82,21 @@ def test_tables_of_several_partitions_agree_with_the_oracle(spark_db, monkeypatc
     counts = [row.basket_count for row in result.itemsets]
     assert len(counts) > 80
     assert counts == sorted(counts, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("seed", "items", "size", "min_count"),
+    [(1, 5, 1500, 20), (2, 30, 200, 2), (3, 6000, 9000, 2)],
+    ids=["dense", "sparse", "thousands of items"],
+)
+def test_random_baskets_agree_with_the_oracle(spark_db, seed, items, size, min_count):
+    dice = random.Random(seed)
+    baskets = [dice.choices(range(items), k=dice.randint(0, 4)) for _ in range(size)]
+    baskets += baskets[: size // 10]
+    confidence = dice.choice([0.25, 0.5, 0.6])
+    result = spark_db.mine(baskets, min_count=min_count, min_confidence=confidence)
+    assert_exact(result, baskets, min_count, min_confidence=confidence)
+    assert max(row.size for row in result.itemsets) > 2
 
 
 def test_text_stays_exact_whatever_the_session_and_the_collation(spark_db):
@@ -157,6 +173,8 @@ def test_a_frame_of_the_session_is_mined_where_it_is_and_nothing_is_left(spark_d
 
     monkeypatch.setattr(type(frame), "toArrow", fetch)
     monkeypatch.setattr("sqlmine.engines.spark.Spark.scratch", make)
+    monkeypatch.setattr("sqlmine.engines.spark_settings.ONE_TASK_BYTES", 100_000)
+    monkeypatch.setattr("sqlmine.engines.spark._MOST_FACTORS", 1)
     result = sqlmine.mine(session, frame, items="basket", min_count=1000)
     assert max(table.num_rows for table in fetched) < 100
     # No work table remembers how it was made, or the planner's guess at its size.
@@ -238,6 +256,7 @@ def test_a_running_statement_can_be_cancelled(spark_db):
             stopped.set()
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_the_command_line_mines_through_spark_connect(spark_db, spark_server, cli, tmp_path):
     (tmp_path / "lines.csv").write_text("basket,item\n1,7\n1,07\n1,x\n2,7\n2,07\n2,x\n3,7\n")
     name, db = f"{spark_db.schema}.shop", ("--db", spark_server.url)
@@ -252,6 +271,12 @@ def test_the_command_line_mines_through_spark_connect(spark_db, spark_server, cl
     assert spark_db.stored() == set()
 
 
+def test_a_duckdb_can_work_in_spark(duckdb_db, spark_server):
+    baskets = [AWKWARD[place : place + 2] for place in range(len(AWKWARD))]
+    assert_exact(duckdb_db.mine(baskets, min_count=1, work_in=spark_server.url), baskets)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_connect_server_that_is_down_is_named_without_its_token(cli):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -6,23 +6,22 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
-from py4j.protocol import Py4JError  # type: ignore[import-untyped]
-from pyspark.errors import PySparkException
 from pyspark.logger import PySparkLogger
 from pyspark.sql import DataFrame, SparkSession
 from sqlglot.dialects.spark import Spark as SparkDialect
 
-from sqlmine.engines import spark_arrow, spark_settings
+from sqlmine.engines import spark_arrow, spark_session, spark_settings, spark_sizes
 from sqlmine.engines.base import Access, Column, Engine, Kind, Output, Relation, Row, Table
 from sqlmine.engines.spark_catalog import Catalog
-from sqlmine.errors import DatabaseError, InputError, StatementError
-from sqlmine.passwords import scrubbed, without_password
+from sqlmine.engines.spark_sizes import Size, WorkTable
+from sqlmine.errors import DatabaseError, InputError
 from sqlmine.sqltext import SqlText
 
 _OLDEST_VERSION = 4
@@ -35,8 +34,10 @@ _KINDS: dict[Kind, str] = {
     "date": r"date",
     "timestamp": r"timestamp.*",
 }
-# Counting this many pairs is as much work as a row of any other table makes.
-_PAIRS_PER_ROW = 20
+# Counting a pair is as much work as this many bytes of a table make.
+_BYTES_PER_PAIR = 16
+# Spark's estimate of a size has as many digits as it has factors, and long ones slow the planner.
+_MOST_FACTORS = 100
 _MOST_PARTITIONS = 100_000
 _TEMPORARY = ""
 # Settings belong to a session, so its runs take turns.
@@ -53,7 +54,7 @@ class Spark(Engine):
         super().__init__(target, access)
         self.has_snapshot = False
         self._address = target if isinstance(target, str) else None
-        self.session: SparkSession = _open(target) if self._address else target
+        self.session: SparkSession = spark_session.connect(target) if self._address else target
         if not hasattr(self.session, "catalog"):
             raise InputError(f"Cannot use a {type(target).__name__}. Pass its SparkSession.")
         with self.translating():
@@ -64,8 +65,8 @@ class Spark(Engine):
         # Spark Connect has no context, and tags the session's statements in its place.
         self._context = getattr(self.session, "sparkContext", None)
         self._catalog = Catalog(self)
-        self._rows: dict[str, int] = {}
-        self._pairs = 0
+        self._tables: dict[str, WorkTable] = {}
+        self._pair_bytes = 0
 
     def close(self) -> None:
         if self._address:
@@ -73,14 +74,12 @@ class Spark(Engine):
 
     # Statements
 
-    def _largest_table(self, statement: str) -> int | None:
-        """The rows of the largest table that a statement reads, if all are work tables."""
-        sizes = [self._rows.get(name) for name in _read_by(statement)]
-        return None if None in sizes else max([self._pairs, *filter(None, sizes)])
-
     def _frame(self, statement: str) -> DataFrame:
-        self._settings.fit(self._largest_table(statement))
-        return self.session.sql(statement)
+        largest = spark_sizes.largest_read(statement, self._tables)
+        size = None if largest is None else max(largest, self._pair_bytes)
+        self._settings.fit(size)
+        broadcasts = self._settings.allows_broadcasts and not spark_settings.is_one_task(size)
+        return self.session.sql(spark_sizes.with_hints(statement, self._tables, broadcasts))
 
     def _fetch(self, statement: str) -> list[Row]:
         columns = self._frame(statement).toArrow().columns
@@ -98,12 +97,7 @@ class Spark(Engine):
                 self.session.interruptTag(self._tag)
 
     def _translate(self, error: Exception) -> BaseException | None:
-        if not isinstance(error, PySparkException | Py4JError):
-            return None
-        message = _first_lines(scrubbed(str(error), self._address or ""))
-        state = (error.getSqlState() if isinstance(error, PySparkException) else None) or ""
-        kind = StatementError if state[:2] in ("21", "22", "42", "0A") else DatabaseError
-        return kind(message)
+        return spark_session.translated(error, self._address or "")
 
     def columns(self, select: str) -> list[Column]:
         with self.running(select, reads_rows=False) as statement:
@@ -157,9 +151,9 @@ class Spark(Engine):
             with self.translating():
                 (context.addJobTag if context else session.addTag)(self._tag)
                 undo.callback(context.removeJobTag if context else session.removeTag, self._tag)
-                undo.callback(self._settings.restore)
+                undo.callback(self._settings.restore_all)
                 undo.callback(lambda: self.discard(*self._work_tables))
-                self._settings.set(spark_settings.LITERALS)
+                self._settings.make_safe()
             yield
         finally:
             with suppress(DatabaseError), self.translating():  # a lost session keeps nothing
@@ -171,13 +165,13 @@ class Spark(Engine):
 
     @contextmanager
     def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
-        self._pairs = rows // _PAIRS_PER_ROW
+        self._pair_bytes = rows * _BYTES_PER_PAIR
         with self.translating():
-            self._settings.set(spark_settings.SPARSE_GROUPS if keys > 2 * rows else {})
+            self._settings.set(spark_settings.PAIRS)
         yield False
-        self._pairs = 0
+        self._pair_bytes = 0
         with self.translating():
-            self._settings.restore(*spark_settings.SPARSE_GROUPS)
+            self._settings.restore(*spark_settings.PAIRS)
 
     def lock(self, runs: Relation, exists: bool) -> None:
         # Runs keep apart until they commit, where the later of two is refused.
@@ -191,15 +185,19 @@ class Spark(Engine):
     # Work tables
 
     def scratch(self, label: str, selects: str | Iterable[str], most: int | None = None) -> Table:
-        name = self._new_work_table(label)
-        parts, rows = [], 0
+        parts, size, factors = [], Size(), 1
         for select in [selects] if isinstance(selects, str) else selects:
             with self.running(select) as statement, self._described(label):
                 parts.append(spark_arrow.checkpoint(self._frame(statement)))
-                rows += parts[-1].count()
-            if most is not None and rows > most:
+                size += self._measure(parts[-1])
+            factors = max(factors, spark_sizes.factors_read(select, self._tables))
+            if most is not None and size.rows > most:
                 break
-        return self._register(name, parts, rows)
+        return self._register(parts, WorkTable(label, size, factors))
+
+    def _measure(self, frame: DataFrame) -> Size:
+        self._settings.set(spark_settings.PLANNED_ONCE)
+        return spark_sizes.measure(frame)
 
     @contextmanager
     def _described(self, label: str) -> Iterator[None]:
@@ -215,28 +213,29 @@ class Spark(Engine):
             self._context.setJobDescription(before)
 
     def load(self, label: str, batches: pa.RecordBatchReader) -> Table:
-        name = self._new_work_table(label)
-        parts, rows = [], 0
+        parts, size = [], Size()
         for chunk in spark_arrow.chunks(batches):
             with self.translating():
                 parts.append(spark_arrow.checkpoint(self.session.createDataFrame(chunk)))
-                rows += parts[-1].count()
-        return self._register(name, parts, rows)
+                size += self._measure(parts[-1])
+        return self._register(parts, WorkTable(label, size, factors=1))
 
-    def _register(self, name: str, parts: list[DataFrame], rows: int) -> Table:
-        # A checkpoint keeps the planner's guess at its size, which grows with every join that led
-        # to it. A limit or a cache tells the true size.
+    def _register(self, parts: list[DataFrame], table: WorkTable) -> Table:
+        name = self._new_work_table(table.label)
+        # A checkpoint keeps Spark's estimate of its size. A limit or a cache gives it a new one.
         with self.translating():
             frame = reduce(lambda whole, part: whole.union(part), parts)
-            if rows <= spark_settings.SMALL_ROWS:
-                frame = frame.coalesce(1).limit(max(rows, 1))
-            else:
+            if spark_settings.is_one_task(table.size.bytes):
+                frame = frame.coalesce(1).limit(max(table.size.rows, 1))
+                table = replace(table, factors=1)
+            elif table.factors > _MOST_FACTORS:
                 # This forgets the order of the rows, on whose dropped columns the cache can fail.
                 frame = frame.coalesce(_MOST_PARTITIONS).persist()
                 frame.count()
+                table = replace(table, factors=1)
             frame.createTempView(name)
-        self._rows[name] = rows
-        return Table(name, rows)
+        self._tables[name] = table
+        return Table(name, table.size.rows)
 
     def own_frame(self, frame: Any) -> str | None:
         if not isinstance(frame, DataFrame):
@@ -252,6 +251,7 @@ class Spark(Engine):
     def discard(self, *tables: Table | str) -> None:
         for name in map(str, tables):
             self._work_tables.remove(name)
+            self._tables.pop(name, None)
             with self.translating():
                 self.session.catalog.dropTempView(name)
 
@@ -312,40 +312,6 @@ class Spark(Engine):
 
     def drop(self, relation: Relation) -> None:
         self._catalog.drop(relation)
-
-
-def _open(url: str) -> SparkSession:
-    from pyspark.sql.connect.client.retries import DefaultPolicy
-    from pyspark.sql.connect.session import SparkSession as ConnectSession
-
-    # Unlike the builder, this leaves the program's own default session alone.
-    try:
-        session: Any = ConnectSession(url)
-    except (PySparkException, ValueError):
-        raise InputError(f"{without_password(url)} is no address like sc://host:port.") from None
-    # By default, a server that is down is tried for ten minutes.
-    session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
-    try:
-        session.version  # noqa: B018
-    except PySparkException as error:
-        session.client.close()
-        raise DatabaseError(
-            f"Cannot connect to {without_password(url)}: {_first_lines(scrubbed(str(error), url))}"
-            " Check the address, and that the server is running."
-        ) from None
-    return cast(SparkSession, session)
-
-
-def _read_by(statement: str) -> set[str]:
-    """The words after FROM and JOIN, other than CTEs. Parsing would cost more than it saves."""
-    words = re.findall(r"(?<!DISTINCT )\b(?:FROM|JOIN)\s+([^\s()]+)", statement, re.IGNORECASE)
-    return set(words) - set(re.findall(r"(\w+) AS\s+\(", statement))
-
-
-def _first_lines(message: str) -> str:
-    """An error's text without its class, the excerpt of our statement and the stack."""
-    text = re.split(r" SQLSTATE: |\n\s*\n|\n\s+at |\n== ", message.strip())[0]
-    return " ".join(re.sub(r"^(\(.*?\) )?\[[A-Z_.]+\] ", "", text).split())
 
 
 def _kind(type_name: str) -> Kind:

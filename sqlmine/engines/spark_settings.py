@@ -2,34 +2,49 @@
 
 from pyspark.sql import SparkSession
 
-# A statement that reads no table of more rows than this runs as one task.
-SMALL_ROWS = 5_000
-_ROWS_PER_PARTITION = 100_000
+# A statement that reads no table of more bytes than this runs as one task, without a shuffle.
+ONE_TASK_BYTES = 4 * 2**20
+# Compiling a statement costs more than interpreting it for this many.
+INTERPRETED_BYTES = 2**19
+_BYTES_PER_PARTITION = 8 * 2**20
 _FEWEST_PARTITIONS = 4
 _PARTITIONS = "spark.sql.shuffle.partitions"
+_BROADCAST = "spark.sql.autoBroadcastJoinThreshold"
+_ESCAPES = "spark.sql.parser.escapedStringLiterals"
 
-# Without these, a backslash or ${name} in an item would not stay text.
-LITERALS = {
+_SAFETY = {
+    # Else ${name} in an item would not stay text.
     "spark.sql.variable.substitute": "false",
-    "spark.sql.parser.escapedStringLiterals": "false",
+    # spark_sizes.py says what is broadcast.
+    _BROADCAST: "-1",
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "-1",
 }
 PLANNER = {
     "spark.sql.constraintPropagation.enabled": "false",
-    "spark.sql.join.preferSortMergeJoin": "false",
     "spark.sql.inMemoryColumnarStorage.compressed": "false",
     # Pairs make much work of few bytes.
     "spark.sql.adaptive.coalescePartitions.minPartitionSize": "64KB",
+    # Partitions that turn out this small are hashed, which is quicker than sorting both sides.
+    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64MB",
 }
-# Where few rows share a group, grouping before the shuffle is wasted. Older versions ignore this.
-SPARSE_GROUPS = {"spark.sql.execution.bypassPartialAggregation": "true"}
-# Compiling, broadcasting and planning again all cost more than a few thousand rows do.
-_ONE_TASK = {
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.autoBroadcastJoinThreshold": "-1",
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+# Small hash tables stay in the processor's cache.
+PAIRS = {"spark.sql.adaptive.advisoryPartitionSizeInBytes": "2MB"}
+PLANNED_ONCE = {"spark.sql.adaptive.enabled": "false"}
+_ONE_TASK = PLANNED_ONCE | {
+    "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
     _PARTITIONS: "1",
 }
+# By default, a task that collects more than 128 arrays sorts its rows first. Those in memory
+# cannot spill, so this is only for partitions that are known to be small.
+_SMALL_PARTITIONS = {"spark.sql.objectHashAggregate.sortBased.fallbackThreshold": "100000"}
+_INTERPRETED = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+}
+
+
+def is_one_task(size: int | None) -> bool:
+    return size is not None and size <= ONE_TASK_BYTES
 
 
 class Settings:
@@ -37,37 +52,57 @@ class Settings:
         self._conf = session.conf
         self._before: dict[str, str | None] = {}
         self._changed: dict[str, str] = {}
-        self._most_partitions: int | None = None
 
     def set(self, settings: dict[str, str]) -> None:
         for name, value in settings.items():
-            if name not in self._before:
-                self._before[name] = self._conf.get(name, None)
             if self._changed.get(name) != value:
+                self._given(name)
                 self._conf.set(name, value)
                 self._changed[name] = value
 
-    def fit(self, rows: int | None) -> None:
-        """Suits the next statement to the rows of its largest table, if they are known."""
-        if self._most_partitions is None:
-            # Some vendors' Spark has "auto" here.
-            given = str(self._conf.get(_PARTITIONS))
-            self._most_partitions = int(given) if given.isdigit() else 200
-        if rows is None:
-            self.restore(*_ONE_TASK)
-        elif rows <= SMALL_ROWS:
-            self.set(_ONE_TASK)
+    def make_safe(self) -> None:
+        self.set(_SAFETY)
+        # Our literals escape with a backslash. Spark warns of this old setting whenever it is set.
+        if self._given(_ESCAPES):
+            self.set({_ESCAPES: "false"})
+
+    def _given(self, name: str) -> str | None:
+        """What the user has set."""
+        if name not in self._before:
+            self._before[name] = self._conf.get(name, None)
+        return self._before[name]
+
+    @property
+    def allows_broadcasts(self) -> bool:
+        return not (self._given(_BROADCAST) or "").startswith("-")
+
+    def fit(self, size: int | None) -> None:
+        """Suits the next statement to the bytes of its largest table, if they are known."""
+        if size is None:
+            fitting = {}
+        elif is_one_task(size):
+            fitting = _ONE_TASK | _SMALL_PARTITIONS
+            fitting |= _INTERPRETED if size <= INTERPRETED_BYTES else {}
         else:
-            self.restore(*_ONE_TASK.keys() - {_PARTITIONS})
-            partitions = max(rows // _ROWS_PER_PARTITION, _FEWEST_PARTITIONS)
-            self.set({_PARTITIONS: str(min(partitions, self._most_partitions))})
+            # Some vendors' Spark has "auto" here.
+            given = self._given(_PARTITIONS) or ""
+            most = int(given) if given.isdigit() else 200
+            partitions = max(size // _BYTES_PER_PARTITION, _FEWEST_PARTITIONS)
+            fitting = {_PARTITIONS: str(min(partitions, most))}
+            fitting |= _SMALL_PARTITIONS if partitions <= most else {}
+        self.restore(*(_ONE_TASK | _INTERPRETED | _SMALL_PARTITIONS).keys() - fitting.keys())
+        self.set(fitting)
 
     def restore(self, *names: str) -> None:
-        """Puts those settings, or all, back as they were."""
-        for name in self._changed.keys() & (names or self._changed):
+        """Puts those settings back as they were."""
+        for name in self._changed.keys() & names:
             before = self._before[name]
             if before is None:
                 self._conf.unset(name)
             else:
                 self._conf.set(name, before)
             del self._changed[name]
+
+    def restore_all(self) -> None:
+        self.restore(*self._changed)
+        self._before.clear()

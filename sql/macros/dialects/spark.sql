@@ -69,6 +69,10 @@ monotonically_increasing_id(){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 e
 
 {% macro spark__rule_id() %}CAST(row_number() OVER ({{ sqlmine.spark__any_order() }}) AS BIGINT){% endmacro %}
 
+{# Among many items few pairs repeat, so it is cheaper to shuffle the lines than their pairs. #}
+{% macro spark__cluster_by(column, values=0) %}{{ 'DISTRIBUTE BY ' ~ column if values > 4096 else '' }}{% endmacro %}
+{% macro spark__cluster_key(column, values) %}{{ column ~ ', ' if sqlmine.spark__cluster_by(column, values) else '' }}{% endmacro %}
+
 {% macro spark__any_order() %}ORDER BY 0{% endmacro %}
 
 {% macro spark__once() %}{% endmacro %}
