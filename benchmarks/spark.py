@@ -3,46 +3,56 @@
     python -m benchmarks.spark [WORKLOAD ...]
     python -m benchmarks.spark --cluster retail
 
-Each miner reads a catalog table, and writes itemsets and rules as tables. With --cluster, sqlmine
-runs on a standalone cluster of two worker processes, and the work of each is reported.
+Each miner reads a catalog table, and writes itemsets and rules as tables, which are then compared
+row by row. With --cluster, sqlmine runs on a standalone cluster of two worker processes, and the
+work of each is reported.
 """
 
-import json
+import gc
 import os
-import re
-import socket
-import subprocess
-import sys
 import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean, median
 
 import click
 import duckdb
-import pyspark
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import SparkSession
 
 import sqlmine
+from benchmarks.spark_cluster import LOOPBACK, cluster, cluster_settings, report_workers
 from benchmarks.workloads import WORKLOADS, Workload
 
-LOOPBACK = "127.0.0.1"
 USUAL = ("retail", "types", "products")
 WARM_UP = "groceries"
 
-Counts = tuple[int, int]
+# One row per itemset or rule that only one miner has, or whose figures differ.
+DIFFERENCES = {
+    "itemsets": """
+        SELECT * FROM ours_itemsets AS ours
+        FULL JOIN mllib_itemsets AS theirs ON sort_array(ours.items) = sort_array(theirs.items)
+        WHERE (ours.basket_count = theirs.freq) IS NOT TRUE""",
+    "rules": """
+        SELECT * FROM ours_rules AS ours
+        FULL JOIN mllib_rules AS theirs
+            ON sort_array(ours.antecedent) = sort_array(theirs.antecedent)
+            AND ours.consequent = theirs.consequent
+        WHERE (
+            abs(ours.support / theirs.support - 1)
+            + abs(ours.confidence / theirs.confidence - 1)
+            + abs(ours.lift / theirs.lift - 1) < 1e-9
+        ) IS NOT TRUE""",
+}
 
 
-def with_sqlmine(spark: SparkSession, workload: Workload) -> Callable[[], Counts]:
-    run = sqlmine.mine(spark, workload.name, **workload.options).run
-    return lambda: (run.itemsets, run.rules)
+def with_sqlmine(spark: SparkSession, workload: Workload) -> None:
+    sqlmine.mine(spark, workload.name, name="ours", **workload.options)
 
 
-def with_mllib(spark: SparkSession, workload: Workload, partitions: int) -> Callable[[], Counts]:
+def with_mllib(spark: SparkSession, workload: Workload, partitions: int) -> None:
     # FPGrowth is much slower with very few partitions, and with Spark's default of 200.
     lines = f"(SELECT /*+ REPARTITION({partitions}, basket) */ * FROM {workload.name})"
     baskets = spark.sql(f"SELECT collect_set(item) AS items FROM {lines} GROUP BY basket").persist()
@@ -56,30 +66,43 @@ def with_mllib(spark: SparkSession, workload: Workload, partitions: int) -> Call
     model.associationRules.write.mode("overwrite").saveAsTable("mllib_rules")
     itemsets.unpersist()
     baskets.unpersist()
-    return lambda: (spark.table("mllib_itemsets").count(), spark.table("mllib_rules").count())
 
 
-def timed(miner: Callable[..., Callable[[], Counts]], spark: SparkSession, *job) -> float:
+MINERS = {"ours": with_sqlmine, "mllib": with_mllib}
+
+
+def timed(miner: str, spark: SparkSession, workload: Workload, *options: int) -> float:
+    # Spark frees the blocks of an earlier run only when the driver collects its garbage.
+    gc.collect()
+    spark.sparkContext._jvm.System.gc()
     started = time.perf_counter()
-    counts = miner(spark, *job)
+    MINERS[miner](spark, workload, *options)
     seconds = time.perf_counter() - started
-    workload = job[0]
-    if counts() != (workload.itemsets, workload.rules):
-        raise click.ClickException(f"{miner.__name__} found {counts()} on {workload.name}.")
+    counts = [spark.table(f"{miner}_{table}").count() for table in ("itemsets", "rules")]
+    if counts != [workload.itemsets, workload.rules]:
+        raise click.ClickException(f"{miner} has {counts} itemsets and rules on {workload.name}.")
     return seconds
 
 
+def check_same_rows(spark: SparkSession) -> None:
+    for table, select in DIFFERENCES.items():
+        if differing := spark.sql(select).count():
+            raise click.ClickException(f"{differing:,} of the {table} differ.")
+
+
 def compare(spark: SparkSession, names: list[str], repeats: int, partitions: int) -> None:
-    timed(with_sqlmine, spark, WORKLOADS[WARM_UP])
-    timed(with_mllib, spark, WORKLOADS[WARM_UP], partitions)
+    timed("ours", spark, WORKLOADS[WARM_UP])
+    timed("mllib", spark, WORKLOADS[WARM_UP], partitions)
+    check_same_rows(spark)
     print("| Workload | sqlmine | MLlib | Ratio |\n|---|---|---|---|")
     ratios = []
     for name in names:
         workload = WORKLOADS[name]
-        ours = median(timed(with_sqlmine, spark, workload) for _ in range(repeats))
-        theirs = median(timed(with_mllib, spark, workload, partitions) for _ in range(repeats))
+        ours = median(timed("ours", spark, workload) for _ in range(repeats))
+        theirs = median(timed("mllib", spark, workload, partitions) for _ in range(repeats))
         ratios.append(theirs / ours)
         print(f"| {name} | {ours:.1f} s | {theirs:.1f} s | {ratios[-1]:.2f}x |", flush=True)
+        check_same_rows(spark)
     print(f"| Geometric mean | | | {geometric_mean(ratios):.2f}x |")
 
 
@@ -88,8 +111,9 @@ def session(folder: Path, master: str, settings: dict[str, str]) -> Iterator[Spa
     common = {
         "spark.driver.host": LOOPBACK,
         "spark.driver.bindAddress": LOOPBACK,
-        "spark.driver.memory": "6g",
-        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",
+        "spark.driver.memory": "8g",
+        # FPGrowth walks and serializes its trees by recursion.
+        "spark.driver.extraJavaOptions": "-XX:+UseParallelGC -Xss16m",
         "spark.log.level": "ERROR",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
@@ -109,68 +133,14 @@ def load(spark: SparkSession, folder: Path, names: list[str]) -> None:
         spark.catalog.createTable(name, path, "parquet")
 
 
-@contextmanager
-def cluster(folder: Path) -> Iterator[str]:
-    """A master and two workers of one core each. Gives the master's address."""
-    home = Path(pyspark.__file__).parent
-    with socket.create_server((LOOPBACK, 0)) as free:
-        port = free.getsockname()[1]
-    address = f"spark://{LOOPBACK}:{port}"
-    settings = {"SPARK_HOME": str(home), "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"}
-    worker = ["worker.Worker", address, "--cores", 1, "--memory", "2g", "--work-dir"]
-    daemons = [["master.Master", "--port", port], [*worker, folder / "a"], [*worker, folder / "b"]]
-    with ExitStack() as running:
-        for name, *arguments in daemons:
-            # These daemons cannot go without their status pages, so those stay on loopback too.
-            command = [home / "bin/spark-class", f"org.apache.spark.deploy.{name}"]
-            command += ["--host", LOOPBACK, "--webui-port", 0, *arguments]
-            daemon = subprocess.Popen(
-                list(map(str, command)),
-                env=os.environ | settings,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-            running.enter_context(daemon)
-            running.callback(daemon.terminate)
-        yield address
-
-
 def on_cluster(folder: Path, names: list[str]) -> None:
     events = folder / "events"
     events.mkdir()
-    settings = {
-        "spark.executor.memory": "2g",
-        "spark.cores.max": "2",
-        "spark.scheduler.minRegisteredResourcesRatio": "1",
-        "spark.eventLog.enabled": "true",
-        "spark.eventLog.dir": str(events),
-        "spark.eventLog.compress": "false",
-        "spark.eventLog.rolling.enabled": "false",
-    }
-    with cluster(folder) as address, session(folder, address, settings) as spark:
+    with cluster(folder) as address, session(folder, address, cluster_settings(events)) as spark:
         load(spark, folder, names)
         for name in names:
-            print(f"{name}: {timed(with_sqlmine, spark, WORKLOADS[name]):.1f} s", flush=True)
+            print(f"{name}: {timed('ours', spark, WORKLOADS[name]):.1f} s", flush=True)
     report_workers(*(log for log in events.iterdir() if not log.name.startswith(".")))
-
-
-def report_workers(log: Path) -> None:
-    """Each worker's part in the statements that make the levels from 2 up, by the event log."""
-    counting, tasks, seconds = set(), Counter(), Counter()
-    for event in map(json.loads, log.read_text().splitlines()):
-        if event["Event"] == "SparkListenerStageSubmitted":
-            table = event["Properties"].get("spark.job.description", "").rpartition(" ")[2]
-            if re.fullmatch(r"bitmaps|level_(?!1$)\d+", table):
-                counting.add(event["Stage Info"]["Stage ID"])
-        elif event["Event"] == "SparkListenerTaskEnd" and event["Stage ID"] in counting:
-            worker = event["Task Info"]["Executor ID"]
-            tasks[worker] += 1
-            seconds[worker] += event["Task Metrics"]["Executor CPU Time"] / 1e9
-    print("| Worker | Counting tasks | CPU time |\n|---|---|---|")
-    for worker in sorted(tasks):
-        print(f"| {worker} | {tasks[worker]} | {seconds[worker]:.1f} s |")
-    if len(tasks) < 2:
-        sys.exit("Only one worker counted.")
 
 
 @click.command(help=__doc__)
