@@ -69,9 +69,15 @@ monotonically_increasing_id(){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 e
 
 {% macro spark__rule_id() %}CAST(row_number() OVER ({{ sqlmine.spark__any_order() }}) AS BIGINT){% endmacro %}
 
-{# Among many items few pairs repeat, so it is cheaper to shuffle the lines than their pairs. #}
-{% macro spark__cluster_by(column, values=0) %}{{ 'DISTRIBUTE BY ' ~ column if values > 4096 else '' }}{% endmacro %}
-{% macro spark__cluster_key(column, values) %}{{ column ~ ', ' if sqlmine.spark__cluster_by(column, values) else '' }}{% endmacro %}
+{# Among many items few pairs repeat, so it is cheaper to shuffle the lines than their pairs.
+   But one task then gets all baskets of a common item, which rules it out for large data. #}
+{% macro spark__cluster_by(column, values=0, rows=0) -%}
+{{ 'DISTRIBUTE BY ' ~ column if values > 4096 and 0 < rows < 2000000 else '' }}
+{%- endmacro %}
+
+{% macro spark__cluster_key(column, values, rows=0) -%}
+{{ column ~ ', ' if sqlmine.spark__cluster_by(column, values, rows) else '' }}
+{%- endmacro %}
 
 {% macro spark__any_order() %}ORDER BY 0{% endmacro %}
 
