@@ -10,8 +10,8 @@ import jinja2
 _PACKAGE = Path(__file__).parent
 # The wheel carries the macros inside the package. A checkout has them beside it.
 _FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parent / "sql" / "macros"
-# These use dbt's own tags and run only there.
-_DBT_ONLY = "dbt/"
+# The macros in folders of this name use dbt's own tags, and run only there.
+_DBT_ONLY = "dbt"
 
 
 def _load() -> dict[str, Any]:
@@ -19,13 +19,14 @@ def _load() -> dict[str, Any]:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
         undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.loopcontrols"],
         trim_blocks=True,
         lstrip_blocks=True,
         bytecode_cache=jinja2.FileSystemBytecodeCache(),
     )
     environment.globals["sqlmine"] = macros
     for name in environment.list_templates(extensions=["sql"]):
-        if not name.startswith(_DBT_ONLY):
+        if _DBT_ONLY not in name.split("/"):
             exported = vars(environment.get_template(name).module)
             defined = {key: macro for key, macro in exported.items() if callable(macro)}
             assert not defined.keys() & macros, f"{name} redefines {defined.keys() & macros}"

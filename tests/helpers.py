@@ -1,10 +1,12 @@
 """Results in the oracle's terms, and baskets to try."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 from hypothesis import strategies as st
 
+from sqlmine.macros import _MACROS
 from tests import oracle
 
 small_baskets = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=8), min_size=3, max_size=25)
@@ -15,6 +17,13 @@ def baskets_of(text):
     """Baskets of one-letter items: "2×abc, d" is abc, abc and d."""
     parts = (part.strip().rpartition("×") for part in text.split(","))
     return [list(items) for times, _, items in parts for _ in range(int(times or 1))]
+
+
+def retune(monkeypatch, macro, **thresholds):
+    """Gives a macro of plans.sql other thresholds, so that a small input gets a plan."""
+    retuned = partial(_MACROS[macro], **thresholds)
+    retuned.arguments = _MACROS[macro].arguments
+    monkeypatch.setitem(_MACROS, macro, retuned)
 
 
 def _unique(pairs):

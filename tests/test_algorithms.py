@@ -13,7 +13,7 @@ from sqlmine.baskets import Lines
 from sqlmine.engines import Database
 from sqlmine.errors import InputError, LimitError
 from tests import oracle
-from tests.helpers import assert_exact, baskets_of, itemsets_of, small_baskets, textbook
+from tests.helpers import assert_exact, baskets_of, itemsets_of, retune, small_baskets, textbook
 
 sampling = import_module("sqlmine.algorithms.sampling")
 
@@ -68,7 +68,7 @@ def test_sampling_the_first_two_of_five_baskets(db, capsys):
 
 
 def test_a_derived_sample_meets_its_bound_and_needs_one_scan(db, capsys, monkeypatch):
-    monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
+    retune(monkeypatch, "merging_pays", gain=0)
     baskets = random_baskets(6000, "abcde")
     result = db.mine(baskets, algorithm="sampling", min_count=1500, show_sql=True)
     assert_exact(result, baskets, 1500)

@@ -6,8 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqlmine.engines import Engine
-from sqlmine.engines.duckdb import DuckDB
 from sqlmine.errors import SqlmineError
 from sqlmine.macros import _MACROS
 from tests import oracle
@@ -16,6 +14,7 @@ from tests.helpers import (
     baskets_of,
     confidences,
     itemsets_of,
+    retune,
     rules_of,
     small_baskets,
     textbook,
@@ -67,7 +66,7 @@ def test_breakfast(db):
 def test_agrees_with_the_oracle(
     db, monkeypatch, few_candidates, baskets, min_count, min_support, min_confidence
 ):
-    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", few_candidates)
+    retune(monkeypatch, "item_bitmaps_pay", few=few_candidates)
     result = db.mine(
         baskets, min_count=min_count, min_support=min_support, min_confidence=min_confidence
     )
@@ -132,40 +131,34 @@ def test_top_looks_past_a_flood_of_ties(db):
     assert (result.run.min_count, result.run.itemsets) == (3, 1023)
 
 
+# By name: what shows in the SQL, and the thresholds that choose the plan.
 PLANS = {
     "merged baskets": (
         "merged",
-        {
-            "sqlmine.encode.baskets.MERGE_FROM_BASKETS": 0,
-            "sqlmine.encode.baskets.MERGE_DENSITY": 0,
-            "sqlmine.encode.baskets.MERGE_GAIN": 1,
-        },
+        {"may_merge": {"least": 0, "density": 0}, "merging_pays": {"gain": 1}},
     ),
-    "batches of pairs": (
-        "first_code % ",
-        {
-            "pairs_per_batch": 30,
-            "sqlmine.engines.duckdb._MOST_ARRAY_BITS": 0,
-            "sqlmine.search.counting.PARALLEL_PAIRS": 0,
-        },
-    ),
-    "batches of lines": ("rowid BETWEEN", {"lines_per_batch": 800}),
-    "narrowed bitmaps": ("WHERE pair_id IN", {"sqlmine.search.bitmaps.NARROW_FROM_BLOCKS": 0}),
-    "bitmaps of items": ("rowid & 511", {"sqlmine.search.bitmaps.FEW_CANDIDATES": 10**6}),
+    "batches of pairs": ("first_code % ", {"pair_batches_at_once": {"many": 0}}),
+    "batches of lines": ("rowid BETWEEN", {}),
+    "narrowed bitmaps": ("WHERE pair_id IN", {"narrowing_pays": {"many": 0}}),
+    "bitmaps of items": ("rowid & 511", {"item_bitmaps_pay": {"few": 10**6}}),
     "bitmaps of pairs": ("_positions", {}),
-    "batches of splits": ("itemset_key % ", {"sqlmine.rules.splits._SPLITS_PER_BATCH": 200}),
-    "long baskets aside": ("with_first", {"sqlmine.search.counting.LONG_BASKET": 30}),
+    "batches of splits": ("itemset_key % ", {"split_batches": {"size": 200}}),
+    "long baskets aside": ("with_first", {"lengths_to_pair": {"long": 30}}),
 }
 
 
 @pytest.mark.parametrize("plan", PLANS)
 def test_each_plan_agrees_with_the_oracle(db, plan, monkeypatch, capsys):
     sign, settings = PLANS[plan]
-    monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
-    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", 0)
-    for name, value in settings.items():
-        for target in [(name,)] if "." in name else [(Engine, name), (DuckDB, name)]:
-            monkeypatch.setattr(*target, value)
+    retune(monkeypatch, "merging_pays", gain=0)
+    retune(monkeypatch, "item_bitmaps_pay", few=0)
+    for macro, thresholds in settings.items():
+        retune(monkeypatch, macro, **thresholds)
+    if plan == "batches of pairs":
+        monkeypatch.setitem(_MACROS, f"{db.engine}__pairs_per_batch", lambda: 30)
+        monkeypatch.setattr("sqlmine.engines.duckdb._MOST_ARRAY_BITS", 0)
+    if plan == "batches of lines":
+        monkeypatch.setitem(_MACROS, f"{db.engine}__lines_per_batch", lambda: 800)
     dice = random.Random(plan)
     # Enough baskets for bitmaps of several blocks.
     baskets = [dice.choices(range(8), k=dice.randint(0, 7)) for _ in range(2500)]

@@ -12,7 +12,7 @@ from scipy.stats import hypergeom
 
 from sqlmine import InputError
 from tests import oracle
-from tests.helpers import baskets_of, confidences, itemsets_of, rules_of, small_baskets
+from tests.helpers import baskets_of, confidences, itemsets_of, retune, rules_of, small_baskets
 
 listed = st.sets(st.sampled_from("abcde"), max_size=3)
 
@@ -56,8 +56,8 @@ def test_top_counts_only_itemsets_that_hold_the_consequent(db, baskets, top):
 
 @pytest.mark.parametrize(("few", "sign"), [(0, "_positions"), (10**6, "rowid & 511")])
 def test_either_kind_of_bitmap_counts_the_antecedents(db, monkeypatch, capsys, few, sign):
-    monkeypatch.setattr("sqlmine.search.bitmaps.FEW_CANDIDATES", few)
-    monkeypatch.setattr("sqlmine.encode.baskets.MERGE_GAIN", 0)
+    retune(monkeypatch, "item_bitmaps_pay", few=few)
+    retune(monkeypatch, "merging_pays", gain=0)
     dice = random.Random(1)
     baskets = [dice.choices(range(7), k=5) for _ in range(1500)]
     result = db.mine(baskets, min_count=5, consequent=0, show_sql=True)

@@ -2,15 +2,26 @@
 
 import math
 import random
+import re
 from datetime import date
 from decimal import Decimal
 from uuid import UUID
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 import sqlmine
 from sqlmine import InputError, LimitError
-from tests.helpers import assert_exact, baskets_of, itemsets_of, rules_of
+from tests.helpers import (
+    assert_exact,
+    baskets_of,
+    confidences,
+    itemsets_of,
+    retune,
+    rules_of,
+    small_baskets,
+)
 
 AWKWARD = ["crème, 30%", "O'Neil & co", "{{ x }}", "<b>", "=1+1", "牛奶", 'a"b\\', "NULL", "", "%s"]
 RULE_COLUMNS = [
@@ -67,7 +78,7 @@ def test_an_item_in_every_basket_is_an_itemset(db):
 
 
 def test_too_many_rules_are_refused_before_they_are_made(db, capsys):
-    with pytest.raises(LimitError, match=r"3,484,687,250 rules.*--max-consequent.*--no-rules"):
+    with pytest.raises(LimitError, match=r"rules.*--max-consequent.*--max-size \d+ would work"):
         db.mine([range(20)], min_count=1, show_sql=True)
     assert "level_8" not in capsys.readouterr().err
     assert db.tables() == {"lines"}
@@ -75,10 +86,49 @@ def test_too_many_rules_are_refused_before_they_are_made(db, capsys):
 
 @pytest.mark.parametrize("threshold", [{"min_count": 2}, {}])
 def test_too_many_itemsets_are_refused_early(db, capsys, threshold):
-    with pytest.raises(LimitError, match=r"itemsets.*--max-size 2 would work"):
+    with pytest.raises(LimitError, match=r"itemsets.*--max-size 3 would work"):
         db.mine([range(60)] * 2, show_sql=True, **threshold)
     assert "candidates_4" not in capsys.readouterr().err
-    assert db.mine(min_count=2, max_size=2).run.itemsets == 1830
+    assert db.mine(min_count=2, max_size=3, no_rules=True).run.itemsets == 36_050
+
+
+@pytest.mark.parametrize("scouted", [False, True])
+@given(
+    small_baskets,
+    st.sampled_from([{"min_count": 1}, {"min_count": 2}, {"top": 20}]),
+    confidences,
+    st.sampled_from([{}, {"max_consequent": 1}, {"max_size": 4}]),
+    st.sampled_from(["itemsets", "rules"]),
+    st.integers(2, 8),
+)
+def test_looking_ahead_refuses_nothing_that_fits_and_names_a_setting_that_works(
+    db, monkeypatch, scouted, baskets, threshold, confidence, sizes, limited, over
+):
+    retune(monkeypatch, "outlook_pays", many=0)
+    monkeypatch.setattr("sqlmine.search.outlook.SCOUT_FROM", -1 if scouted else 10**9)
+    options = threshold | sizes | {"min_confidence": confidence}
+    whole = db.mine(baskets, **options).run
+    needed = getattr(whole, limited)
+    assume(needed >= over and ("top" not in options or limited == "rules"))
+    assert db.mine(**options, **{f"max_{limited}": needed}).run.rules == whole.rules
+
+    options[f"max_{limited}"] = needed // over
+    with pytest.raises(LimitError, match=f"--max-{limited}") as refusal:
+        db.mine(**options)
+    if size := re.search(r"--max-size (\d+) would work", str(refusal.value)):
+        db.mine(**options | {"max_size": size[1]})
+    if "--no-rules would work" in str(refusal.value):
+        db.mine(**options, no_rules=True)
+
+
+def test_a_scout_refuses_a_long_itemset_before_all_triples_are_made(db, monkeypatch, capsys):
+    retune(monkeypatch, "outlook_pays", many=0)
+    monkeypatch.setattr("sqlmine.search.outlook.SCOUT_FROM", 0)
+    # Each item is also with a basket that lacks the others, so its pairs alone prove nothing.
+    baskets = [range(30)] * 2 + [[item] for item in range(30)]
+    with pytest.raises(LimitError, match=r"itemsets.*--max-size 2 would work"):
+        db.mine(baskets, min_count=2, show_sql=True)
+    assert "candidates_3" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("limit", "exact"), [("max_itemsets", 15), ("max_rules", 50)])

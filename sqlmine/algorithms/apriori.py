@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import isqrt
 
 from sqlmine import encode
 from sqlmine.baskets import Lines
@@ -45,7 +44,8 @@ def code_frequent(
     top = run.options.top_itemsets
     if top and run.options.size_limit != 1:
         # The pairs of the commonest items are cheap, and prove a count that --top will reach.
-        probe = encode.code_items(run, segments, item_lines, commonest=2 * isqrt(2 * top) + 2)
+        commonest = int(run.engine.sql.items_to_probe(top))
+        probe = encode.code_items(run, segments, item_lines, commonest)
         pairs = frequent_pairs(run, probe, counter_for(probe))
         segments = raised(run, probe, [pairs], top).segments
     return encode.code_items(run, segments, item_lines)
@@ -55,7 +55,8 @@ def search_baskets(run: Run, coding: Coding, baskets: Baskets) -> Found:
     """The frequent itemsets of encoded baskets, with every subset that their rules need."""
     baskets = encode.merge_if_dense(run, baskets, coding)
     limits.check_baskets(run, baskets, coding)
-    found = search(run, coding, BasketCounter(run, baskets, coding))
+    counter = BasketCounter(run, baskets, coding)
+    found = search(run, coding, counter, scout=counter.afresh())
     return with_subsets(run, found, lambda subsets: count_itemsets(run, baskets, subsets))
 
 

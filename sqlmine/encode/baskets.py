@@ -9,17 +9,9 @@ from sqlmine.encode.items import Coding
 from sqlmine.engines import Table
 from sqlmine.run import Run
 
-# Identical baskets are looked for when a basket holds this share of the coded items on average.
-MERGE_DENSITY = 0.25
-MERGE_FROM_BASKETS = 1000
-# Weights cost too, so merged baskets are used only if they are at most this share of the rows.
-MERGE_GAIN = 0.5
 # Collecting a basket's codes cannot spill to disk. This is its cost per line, with room to spare.
 _BYTES_PER_LINE = 150
-# Each batch reads the source again, so these are larger than the engine's usual ones, and only a
-# memory limit asks for more than a few.
-_LARGER_BATCHES = 4
-_USUAL_BATCHES = 4
+_MANY_LINES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -27,15 +19,12 @@ class Length:
     """The baskets of one length."""
 
     length: int
-    rows: int
+    lines: int
+    pairs: int
     weight: int
     heaviest: int
     first_rowid: int
     last_rowid: int
-
-    @property
-    def pairs(self) -> int:
-        return self.rows * self.length * (self.length - 1) // 2
 
 
 @dataclass(frozen=True)
@@ -53,7 +42,7 @@ class Baskets:
 
     @property
     def lines(self) -> int:
-        return sum(each.length * each.rows for each in self.lengths)
+        return sum(each.lines for each in self.lengths)
 
 
 def encode_baskets(run: Run, lines: Lines, coding: Coding, carry: Sequence[str] = ()) -> Baskets:
@@ -79,20 +68,19 @@ def measure_baskets(run: Run, table: Table, weighted: bool, coding: Coding) -> B
 def merge_if_dense(run: Run, baskets: Baskets, coding: Coding) -> Baskets:
     """The same baskets with identical ones merged, where that leaves far fewer."""
     engine = run.engine
-    items = coding.items.rows / max(coding.segments.table.rows, 1)
-    if baskets.size < MERGE_FROM_BASKETS or baskets.lines < MERGE_DENSITY * items * baskets.size:
+    if not int(engine.sql.may_merge(baskets, coding.segments.table.rows)):
         return baskets
     merged = engine.scratch("merged", engine.sql.merged_baskets(baskets))
-    if merged.rows > MERGE_GAIN * baskets.size:
+    if not int(engine.sql.merging_pays(baskets, merged.rows)):
         engine.discard(merged)
         return baskets
     return measure_baskets(run, merged, True, coding)
 
 
 def line_batches(run: Run, lines: int) -> int:
-    per_batch = run.engine.lines_per_batch
-    if not per_batch or lines * 4 < per_batch:
-        return 1
-    memory = run.engine.memory()
+    """In how many batches that many lines are collected into baskets."""
+    sql = run.engine.sql
+    # Asking for the memory limit is a statement, which few lines are not worth.
+    memory = run.engine.memory() if lines >= _MANY_LINES else None
     to_fit = ceil(lines * _BYTES_PER_LINE / memory) if memory else 1
-    return max(min(ceil(lines / (_LARGER_BATCHES * per_batch)), _USUAL_BATCHES), to_fit)
+    return max(int(sql.encoding_batches(lines)), to_fit)

@@ -1,13 +1,9 @@
 """Cuts itemsets into antecedent and consequent, growing the consequents level by level."""
 
-from math import ceil
-
 from sqlmine.option_values import exact
 from sqlmine.run import Run
 from sqlmine.search import Found, limits
 
-# Between batches, the rules so far are checked against the limit.
-_SPLITS_PER_BATCH = 4_000_000
 _MANY = 130_000
 
 
@@ -23,12 +19,12 @@ def confident_splits(run: Run, found: Found) -> str:
     levels = [engine.scratch("splits_1", first)]
     while True:
         made = sum(level.rows for level in levels)
-        limits.check_rules(options, made)
+        limits.check_rules(run, made)
         if levels[-1].rows < 2 or len(levels) == options.max_consequent:
             splits = sql.all_splits(levels)
             # Numbering runs on one thread. Done apart, it leaves the wide rows to all of them.
             return sql.all_rows(engine.scratch("splits", splits)) if made > _MANY else splits
-        batches = ceil(levels[-1].rows / _SPLITS_PER_BATCH)
+        batches = int(sql.split_batches(levels[-1].rows))
         selects = (
             sql.next_splits(levels[-1], itemsets, confidence, batch, batches)
             for batch in range(batches)

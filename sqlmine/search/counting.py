@@ -1,7 +1,6 @@
 """Counts candidates in encoded baskets."""
 
 from collections.abc import Iterator
-from math import ceil
 from typing import Protocol
 
 from sqlmine.encode import Baskets, Coding
@@ -9,13 +8,6 @@ from sqlmine.engines import Table
 from sqlmine.run import Run
 from sqlmine.search import limits
 from sqlmine.search.bitmaps import Bitmaps, build_bitmaps
-
-# Each batch of pairs reads all baskets, so more than this many cost more than they save.
-_MOST_PAIR_BATCHES = 10
-# Baskets from this length up are set aside if a few of them hold most of the pairs.
-LONG_BASKET = 500
-# From this many pairs up, batches run side by side on an engine that gains from it.
-PARALLEL_PAIRS = 300_000
 
 
 class Counter(Protocol):
@@ -58,24 +50,14 @@ class BasketCounter:
             yield self._sql.count_pairs(baskets, floor, anchors=anchors)
             return
 
-        longest = _longest_to_pair(baskets, floor)
-        paired = [each for each in baskets.lengths if not longest or each.length <= longest]
+        paired = baskets.lengths[: int(self._sql.lengths_to_pair(baskets.lengths, floor))]
         limits.check_pair_work(self._run, paired)
-        # A frequent pair reaches this lower count even if all the long baskets hold it.
-        lowered = floor - sum(each.weight for each in baskets.lengths[len(paired) :])
         pairs = sum(each.pairs for each in paired)
         with engine.counting_pairs(baskets.stride**2, pairs) as in_array:
-            batches = 1 if in_array else self._pair_batches(pairs)
-            batches *= engine.batches_at_once if pairs > PARALLEL_PAIRS else 1
-            selects = [
-                self._sql.count_pairs(baskets, lowered, batch, batches, longest=longest)
-                for batch in range(batches)
-            ]
-            for start in range(0, batches, engine.batches_at_once):
-                select = self._sql.union_all(selects[start : start + engine.batches_at_once])
-                if longest:
-                    select = self._sql.add_long_baskets(select, baskets, longest, floor)
-                yield select
+            segments = coding.segments.table.rows
+            statements = 1 if in_array else int(self._sql.pair_statements(baskets, pairs, segments))
+            for statement in range(statements):
+                yield self._sql.pair_counts(baskets, paired, floor, statement, statements)
 
     def candidates(self, candidates: Table, size: int, floor: int) -> str:
         run, baskets = self._run, self._baskets
@@ -88,25 +70,6 @@ class BasketCounter:
 
     def afresh(self) -> "BasketCounter":
         return BasketCounter(self._run, self._baskets, self._coding)
-
-    def _pair_batches(self, pairs: int) -> int:
-        per_batch = self._run.engine.pairs_per_batch
-        if not per_batch:
-            return 1
-        segments = max(self._coding.segments.table.rows, 1)
-        possible = self._coding.items.rows**2 // (2 * segments)
-        return max(1, min(ceil(min(pairs, 4 * possible) / per_batch), _MOST_PAIR_BATCHES))
-
-
-def _longest_to_pair(baskets: Baskets, floor: int) -> int | None:
-    """The length above which baskets are looked up for likely pairs, not joined to themselves."""
-    longest, weight, saved = None, 0, 0
-    for each in reversed(baskets.lengths):
-        weight += each.weight
-        if each.length < LONG_BASKET or 2 * weight > floor:
-            break
-        longest, saved = each.length - 1, saved + each.pairs
-    return longest if 2 * saved > sum(each.pairs for each in baskets.lengths) else None
 
 
 def count_itemsets(run: Run, baskets: Baskets, itemsets: str) -> Table:

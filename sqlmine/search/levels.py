@@ -7,8 +7,7 @@ from sqlmine.encode import Coding, describe_segments
 from sqlmine.engines import Table
 from sqlmine.errors import LimitError
 from sqlmine.run import Run
-from sqlmine.search import limits
-from sqlmine.search.candidates import next_candidates
+from sqlmine.search import limits, outlook
 from sqlmine.search.counting import Counter
 
 
@@ -20,24 +19,25 @@ class Found:
     itemsets: Table
 
 
-def search(run: Run, coding: Coding, counter: Counter) -> Found:
+def search(run: Run, coding: Coding, counter: Counter, scout: Counter | None = None) -> Found:
     """The frequent itemsets of the baskets that `counter` counts in.
 
-    In an anchored search, those of two or more items all hold an anchor.
+    In an anchored search, those of two or more items all hold an anchor. A `scout` is a second
+    counter of the same baskets, with which a hopeless search is refused sooner.
     """
-    return _Search(run, coding, counter).found()
+    return _Search(run, coding, counter, scout).found()
 
 
 class _Search:
-    def __init__(self, run: Run, coding: Coding, counter: Counter) -> None:
+    def __init__(self, run: Run, coding: Coding, counter: Counter, scout: Counter | None) -> None:
         self.run = run
         self.engine = run.engine
         self.sql = run.engine.sql
         self.coding = coding
         self.counter = counter
+        self.scout = scout
         self.top = run.options.top_itemsets
         self.levels: list[Table] = []
-        self.exhausted = False
 
     @property
     def segments(self) -> Table:
@@ -45,8 +45,8 @@ class _Search:
 
     def found(self) -> Found:
         try:
-            while self._has_next_level():
-                self._add_level()
+            while self._has_next_level() and self._add_level():
+                pass
         except LimitError as refusal:
             return self._without_ties(refusal)
         itemsets = self.sql.all_levels(self.levels)
@@ -59,12 +59,13 @@ class _Search:
     def _has_next_level(self) -> bool:
         if not self.levels:
             return True
-        if self.exhausted or len(self.levels) == self.run.options.size_limit:
+        if len(self.levels) == self.run.options.size_limit:
             return False
         # A candidate needs a frequent subset for each item that it can drop.
         return self.levels[-1].rows > (1 if self.coding.anchored else len(self.levels))
 
-    def _add_level(self) -> None:
+    def _add_level(self) -> bool:
+        """False if the level has no candidates."""
         size = len(self.levels) + 1
         level: Table | None
         if size == 1:
@@ -75,14 +76,14 @@ class _Search:
         else:
             candidates, level = self._larger(size)
         if level is None:
-            self.exhausted = True
-            return
+            return False
         self.levels.append(level)
         if self.top and size > 1:
             self._raise_thresholds(self.top)
         self.run.finish_level(size, candidates, self.levels[-1].rows)
         if not (self.top and size == 1):
             limits.check_found(self.run, self.levels)
+        return True
 
     def _items(self) -> Table:
         select = self.sql.frequent_items(self.counter.items(), self.coding.items, self.segments)
@@ -98,9 +99,12 @@ class _Search:
 
     def _larger(self, size: int) -> tuple[int, Table | None]:
         engine, coding, segments = self.engine, self.coding, self.coding.segments
-        limit = limits.check_outlook(self.run, coding, self.levels)
-        candidates = next_candidates(self.run, coding, self.levels, limit=limit)
-        limits.check_candidates(self.run, candidates.rows, size)
+        limit = outlook.look_ahead(self.run, coding, self.levels, self.scout)
+        select = self.sql.candidates(
+            self.levels[-1], size, *outlook.bounds(self.run, coding), limit
+        )
+        candidates = engine.scratch(f"candidates_{size}", select)
+        limits.check_candidates(self.run, self.levels, candidates.rows)
         level = None
         if candidates.rows:
             counts = self.counter.candidates(candidates, size, segments.min_count)

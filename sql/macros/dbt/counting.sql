@@ -1,25 +1,17 @@
-{# Cuts the counting of pairs and the building of bitmaps into batches, as sqlmine/search/ does. #}
+{# The statements that count pairs and build bitmaps, as search/plans.sql plans them. #}
 
 
 {% macro dbt_frequent_pairs(run, baskets, segments) %}
-    {% set d, floor, at_once = run.d, segments.min_count, run.engine.batches_at_once %}
-    {% set long = sqlmine.dbt_long_baskets(baskets, floor) %}
-    {% set longest = long[0].length - 1 if long else none %}
-    {% set paired = baskets.lengths | reject('in', long) | list %}
-    {% do sqlmine.dbt_check_pair_work(run, paired) %}
+    {% set d, floor = run.d, segments.min_count %}
+    {% set paired = baskets.lengths[:sqlmine.lengths_to_pair(baskets.lengths, floor) | int] %}
+    {% do sqlmine.dbt_refuse(sqlmine.pairs_refusal(run.options, paired)) %}
 
     {% set pairs = paired | sum('pairs') %}
     {% set in_array = d.dbt_counting_pairs(run, baskets.stride ** 2, pairs) %}
-    {% set to_fit = sqlmine.dbt_batches([pairs, 2 * baskets.coded.rows ** 2] | min, run.engine.pairs_per_batch) %}
-    {% set batches = (1 if in_array else [to_fit, 16] | min) * (at_once if pairs > 300000 else 1) %}
+    {% set statements = 1 if in_array else sqlmine.pair_statements(d, baskets, pairs) | int %}
     {% set selects = [] %}
-    {% for together in range(batches) | batch(at_once) %}
-        {% set parts = [] %}
-        {% for batch in together %}
-            {% do parts.append(sqlmine.count_pairs(d, baskets, floor - long | sum('weight'), batch, batches, longest=longest)) %}
-        {% endfor %}
-        {% set counts = sqlmine.union_all(parts) %}
-        {% set counts = sqlmine.add_long_baskets(d, counts, baskets, longest, floor) if long else counts %}
+    {% for statement in range(statements) %}
+        {% set counts = sqlmine.pair_counts(d, baskets, paired, floor, statement, statements) %}
         {% do selects.append(sqlmine.frequent_pairs(d, counts, baskets.coded.name, segments.name)) %}
     {% endfor %}
     {% set level = sqlmine.dbt_scratch(run, 'level_2', selects, none if run.options.top else run.options.max_itemsets) %}
@@ -28,37 +20,39 @@
 {% endmacro %}
 
 
-{# The lengths of the few baskets that hold most of the pairs, if there are such. They are looked
-   up for likely pairs, not joined to themselves. #}
-{% macro dbt_long_baskets(baskets, floor) %}
-    {% set long = [] %}
-    {% for each in baskets.lengths | reverse %}
-        {% if each.length < 500 or 2 * (long + [each]) | sum('weight') > floor %}{% break %}{% endif %}
-        {% do long.insert(0, each) %}
-    {% endfor %}
-    {% do return(long if 2 * long | sum('pairs') > baskets.lengths | sum('pairs') else []) %}
+{# A work table of the bitmaps that the candidates need, which says if they are `of_items`.
+   Every later candidate is made of pairs that the `earlier` ones needed. #}
+{% macro dbt_bitmaps(run, baskets, candidates, earlier) %}
+    {% set d = run.d %}
+    {% if earlier and (earlier.of_items or not sqlmine.narrowing_pays(earlier.rows) | int) %}
+        {% do return(earlier) %}
+    {% endif %}
+    {% set of_items = not earlier and sqlmine.item_bitmaps_pay(baskets, candidates.rows) | int %}
+    {% if earlier %}
+        {% set bitmaps = sqlmine.dbt_scratch(run, 'bitmaps', sqlmine.needed_bitmaps(d, baskets, candidates.name, earlier.name)) %}
+        {% do sqlmine.dbt_discard(run, [earlier]) %}
+    {% elif of_items %}
+        {% set bitmaps = sqlmine.dbt_scratch(run, 'bitmaps', sqlmine.item_bitmaps(d, baskets, candidates.name)) %}
+    {% else %}
+        {% set bitmaps = sqlmine.dbt_pair_bitmaps(run, baskets, candidates) %}
+    {% endif %}
+    {% do bitmaps.update(of_items=of_items) %}
+    {% do return(bitmaps) %}
 {% endmacro %}
 
 
 {% macro dbt_pair_bitmaps(run, baskets, candidates) %}
     {% set d = run.d %}
     {% set pairs = sqlmine.dbt_scratch(run, 'pairs', sqlmine.needed_pairs(d, baskets, candidates.name)) %}
-    {% set planes = (baskets.lengths | map(attribute='heaviest') | max).bit_length() %}
-    {% set shares = sqlmine.dbt_batches(baskets.lines, run.engine.lines_per_batch) %}
-    {% set first = baskets.lengths | map(attribute='first_rowid') | min %}
-    {% set width = (baskets.lengths | map(attribute='last_rowid') | max - first) // shares + 1 %}
-
+    {% set shares = sqlmine.bitmap_shares(d, baskets) | int %}
     {% set bitmaps = sqlmine.dbt_new_table(run, 'bitmaps') %}
-    {% for index in range(shares) %}
-        {% set share = {
-            'index': index, 'shares': shares,
-            'first_rowid': first + index * width, 'last_rowid': first + (index + 1) * width - 1,
-        } %}
-        {% set positions = sqlmine.dbt_scratch(run, 'positions', sqlmine.first_item_positions(d, baskets, pairs.name, share, planes)) %}
-        {% set few = positions.name if positions.rows * shares < baskets.size else none %}
-        {% set others = sqlmine.dbt_scratch(run, 'others', sqlmine.other_items(d, baskets, pairs.name, share, few)) %}
+    {% for share in range(shares) %}
+        {% set positions = sqlmine.dbt_scratch(run, 'positions', sqlmine.first_item_positions(d, baskets, pairs.name, share, shares)) %}
+        {% set others = sqlmine.dbt_scratch(run, 'others', sqlmine.other_items(
+            d, baskets, pairs.name, share, shares, positions.name, positions.rows
+        )) %}
         {% do sqlmine.dbt_fill(run, bitmaps, sqlmine.pair_bitmaps(
-            d, baskets, positions.name, others.name, pairs.name, share, positions.rows
+            d, baskets, positions.name, others.name, pairs.name, share, shares, positions.rows
         )) %}
         {% do sqlmine.dbt_discard(run, [others, positions]) %}
     {% endfor %}

@@ -1,6 +1,7 @@
 {# From a model's basket lines to the SELECT of its itemsets. #}
 {% macro dbt_itemsets(run, source) %}
     {% set d, options = run.d, run.options %}
+    {% do options.update(size_limit=options.max_size, no_rules=true) %}
     {% if not (options.min_support or options.min_count or options.top) %}
         {% do options.update(top=1000) %}
     {% endif %}
@@ -19,21 +20,23 @@
 
     {% if options.top and options.max_size != 1 %}
         {# The pairs of the commonest items are cheap, and prove a count that `top` will reach. #}
-        {% set probe = sqlmine.dbt_encode(run, lines, segments, item_lines, 2 * ((2 * options.top) ** 0.5) | int + 2) %}
+        {% set probe = sqlmine.dbt_encode(run, lines, segments, item_lines, sqlmine.items_to_probe(options.top) | int) %}
         {% set pairs = sqlmine.dbt_frequent_pairs(run, probe, segments) %}
         {% set segments = sqlmine.dbt_raised(run, segments, [pairs]) %}
     {% endif %}
     {% set baskets = sqlmine.dbt_merge_if_dense(run, sqlmine.dbt_encode(run, lines, segments, item_lines)) %}
     {% do sqlmine.dbt_discard(run, [lines.copy_of_source]) %}
-    {% do sqlmine.dbt_check_baskets(run, baskets, segments) %}
+    {% if not options.top %}
+        {% do sqlmine.dbt_refuse(sqlmine.basket_refusal(options, baskets, segments.min_count)) %}
+    {% endif %}
 
     {% set found = sqlmine.dbt_search(run, baskets, segments) %}
     {% if found.refusal %}
-        {% do sqlmine.dbt_fail(found.refusal, run) %}
+        {% do sqlmine.dbt_refuse(found.refusal) %}
     {% endif %}
     {% set decoded = sqlmine.dbt_scratch(run, 'decoded', sqlmine.decoded_itemsets(d, found.itemsets.name, baskets.coded.name)) %}
     {% if decoded.rows != found.itemsets.rows %}
-        {% do sqlmine.dbt_fail('Two itemsets got the same 64-bit key, which is very rare. Change the threshold slightly.', run) %}
+        {% do sqlmine.dbt_fail('Two itemsets got the same 64-bit key, which is very rare. Change the threshold slightly.') %}
     {% endif %}
     {% do return(sqlmine.itemsets_table(d, decoded.name, segments.name, false)) %}
 {% endmacro %}
@@ -80,8 +83,7 @@
 {# The one segment of `select`, as a work table with its totals. #}
 {% macro dbt_segments(run, select) %}
     {% set table = sqlmine.dbt_scratch(run, 'segments', select) %}
-    {% set totals = sqlmine.dbt_numbers(sqlmine.all_segments(table.name), ['baskets', 'lines', 'left_out', 'min_count']) %}
-    {% do return(dict(table, **totals[0])) %}
+    {% do return(dict(table, **sqlmine.dbt_numbers(sqlmine.all_segments(table.name))[0])) %}
 {% endmacro %}
 
 
@@ -90,7 +92,7 @@
     {% set roles = {'antecedent': 'TRUE', 'consequent': 'TRUE', 'anchor': 'TRUE'} %}
     {% set coded = sqlmine.dbt_scratch(run, 'items', sqlmine.item_codes(item_lines.name, segments.name, roles, commonest)) %}
     {% set table = sqlmine.dbt_new_table(run, 'baskets') %}
-    {% set batches = sqlmine.dbt_batches(segments.lines, run.engine.lines_per_batch) %}
+    {% set batches = sqlmine.encoding_batches(run.d, segments.lines) | int %}
     {% for batch in range(batches) %}
         {% do sqlmine.dbt_fill(run, table, sqlmine.encoded_baskets(run.d, lines, segments.name, coded.name, batch, batches)) %}
     {% endfor %}
@@ -99,13 +101,7 @@
 
 
 {% macro dbt_measure_baskets(run, table, weighted, coded) %}
-    {% set lengths = sqlmine.dbt_numbers(
-        sqlmine.basket_lengths(run.d, table.name, weighted),
-        ['length', 'rows', 'weight', 'heaviest', 'first_rowid', 'last_rowid']
-    ) %}
-    {% for each in lengths %}
-        {% do each.update(lines=each.rows * each.length, pairs=each.rows * each.length * (each.length - 1) // 2) %}
-    {% endfor %}
+    {% set lengths = sqlmine.dbt_numbers(sqlmine.basket_lengths(run.d, table.name, weighted)) %}
     {% do return({
         'table': table.name, 'size': table.rows, 'weighted': weighted, 'stride': coded.rows + 1,
         'coded': coded, 'lengths': lengths, 'lines': lengths | sum('lines'),
@@ -113,11 +109,11 @@
 {% endmacro %}
 
 
-{# The same baskets with identical ones merged, where that leaves at most half. #}
+{# The same baskets with identical ones merged, where that leaves far fewer. #}
 {% macro dbt_merge_if_dense(run, baskets) %}
-    {% if baskets.size >= 1000 and 4 * baskets.lines >= baskets.coded.rows * baskets.size %}
+    {% if sqlmine.may_merge(baskets) | int %}
         {% set merged = sqlmine.dbt_scratch(run, 'merged', sqlmine.merged_baskets(run.d, baskets)) %}
-        {% if 2 * merged.rows <= baskets.size %}
+        {% if sqlmine.merging_pays(baskets, merged.rows) | int %}
             {% do return(sqlmine.dbt_measure_baskets(run, merged, true, baskets.coded)) %}
         {% endif %}
     {% endif %}

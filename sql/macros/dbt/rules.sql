@@ -2,19 +2,19 @@
 {% macro dbt_rules(run, source) %}
     {% set d, options = run.d, run.options %}
     {% set itemsets, segments = sqlmine.dbt_read_itemsets(run, source) %}
+    {% set way_out = 'A lower --max-size on the itemsets gives fewer too.' %}
     {% set certain = [] %}
-    {% for each in sqlmine.dbt_numbers(sqlmine.dbt_all_confident(d, itemsets, options.min_confidence), ['size', 'itemsets']) %}
-        {% set most = [each.size - 1, options.max_consequent or each.size] | min %}
-        {% do certain.append(each.itemsets * sqlmine.dbt_subsets(each.size, 1, most)) %}
+    {% for each in sqlmine.dbt_numbers(sqlmine.dbt_confident_itemsets(d, itemsets, options.min_confidence)) %}
+        {% do certain.append(each.itemsets * sqlmine.subsets(each.size - 1, options.max_consequent) | int) %}
     {% endfor %}
-    {% do sqlmine.dbt_check_rules(run, certain | sum) %}
+    {% do sqlmine.dbt_refuse(sqlmine.rules_refusal(options, certain | sum, way_out)) %}
 
     {% set levels = [sqlmine.dbt_scratch(run, 'splits_1', sqlmine.first_splits(d, itemsets, options.min_confidence))] %}
     {% for size in range(1, 1000) %}
         {% set made = levels | sum('rows') %}
-        {% do sqlmine.dbt_check_rules(run, made) %}
+        {% do sqlmine.dbt_refuse(sqlmine.rules_refusal(options, made, way_out)) %}
         {% if levels[-1].rows < 2 or size == options.max_consequent %}{% break %}{% endif %}
-        {% set batches, selects = sqlmine.dbt_batches(levels[-1].rows, 4000000), [] %}
+        {% set batches, selects = sqlmine.split_batches(levels[-1].rows) | int, [] %}
         {% for batch in range(batches) %}
             {% do selects.append(sqlmine.next_splits(d, levels[-1].name, itemsets, options.min_confidence, batch, batches)) %}
         {% endfor %}
@@ -42,7 +42,7 @@
     {% set segments = sqlmine.dbt_scratch(run, 'segments', sqlmine.dbt_segment_of(given.name)) %}
     {% set flaws = sqlmine.dbt_rows(sqlmine.dbt_flaws(d, itemsets.name))[0] %}
     {% if itemsets.rows != given.rows or segments.rows > 1 or flaws | sum %}
-        {% do sqlmine.dbt_fail('Rules need the itemsets of one run, each once and with all its subsets.' ~ remedy, run) %}
+        {% do sqlmine.dbt_fail('Rules need the itemsets of one run, each once and with all its subsets.' ~ remedy) %}
     {% endif %}
     {% do return((itemsets.name, segments.name)) %}
 {% endmacro %}
@@ -54,7 +54,7 @@ SELECT {{ d.with_rowid() }} items, size, basket_count, support FROM {{ source }}
 
 
 {# One row per itemset of `given` whose items are all there alone. It has the columns that rules
-   read of a level and of `decoded_itemsets`, and the `item_count` of its commonest item. #}
+   read of a level and of `decoded_itemsets`, and the `item_count` of its rarest item. #}
 {% macro dbt_recoded_itemsets(d, given) %}
 WITH singles AS (
     SELECT {{ d.element('items', 1) }} AS item, CAST(row_number() OVER () AS INTEGER) AS code, basket_count
@@ -66,7 +66,7 @@ keyed AS (
         id,
         bit_xor({{ d.code_key('code') }}) AS itemset_key,
         {{ d.collect('code') }} AS codes,
-        max(singles.basket_count) AS item_count
+        min(singles.basket_count) AS item_count
     FROM (SELECT rowid AS id, {{ d.unnest('items') }} AS item FROM {{ given }}) AS members
     JOIN singles ON singles.item = members.item
     GROUP BY id
@@ -99,9 +99,9 @@ WHERE NOT EXISTS (
 {% endmacro %}
 
 
-{# One row per size: how many itemsets reach the confidence in every split. #}
-{% macro dbt_all_confident(d, itemsets, min_confidence) %}
-SELECT size, count(*)
+{# One row per size: how many itemsets are confident, in the sense of search/outlook.sql. #}
+{% macro dbt_confident_itemsets(d, itemsets, min_confidence) %}
+SELECT size, count(*) AS itemsets
 FROM {{ itemsets }}
 WHERE size > 1 AND {{ sqlmine.reaches(d, 'basket_count', 'item_count', min_confidence) }}
 GROUP BY size

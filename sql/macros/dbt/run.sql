@@ -2,11 +2,16 @@
 
 
 {# What the stages of one build share. The dialect `d` is the `default__` macros, overlaid with
-   those of the adapter. #}
+   those of the adapter. An adapter's file in dialects/dbt/ has:
+     dbt_work_table(name), dbt_create(table)   a work table's full name, and how to make it
+     dbt_write(table, statement)               runs it, and gives the number of rows written
+     dbt_drop(tables), dbt_describe(table)     statements
+     dbt_tune(run), dbt_restore(run)           set the planner for sqlmine's statements, and back
+     dbt_counting_pairs(run, keys, rows)       sets it for pairs, and says if they need no batches
+     dbt_counted_pairs(run)                    undoes that #}
 {% macro dbt_start_run(options) %}
-    {% if (adapter.type() ~ '__dbt_engine') not in sqlmine %}
-        {% do sqlmine.dbt_fail('The package runs on dbt-duckdb and dbt-postgres, not on dbt-'
-            ~ adapter.type() ~ '. Use `sqlmine run` between two builds.') %}
+    {% if (adapter.type() ~ '__dbt_write') not in sqlmine %}
+        {% do sqlmine.dbt_fail('The package does not run on dbt-' ~ adapter.type() ~ '. Use `sqlmine run` between two builds.') %}
     {% endif %}
     {% set fragments = {} %}
     {% for prefix in ['default__', adapter.type() ~ '__'] %}
@@ -16,7 +21,6 @@
     {% endfor %}
     {% do return({
         'd': namespace(fragments),
-        'engine': fragments.dbt_engine(),
         'options': options,
         'id': local_md5(invocation_id ~ model.unique_id)[:12],
         'tables_made': 0,
@@ -36,11 +40,11 @@
 {% endmacro %}
 
 
-{# The rows of a SELECT of whole numbers, as dicts with those keys. dbt gives them as decimals. #}
-{% macro dbt_numbers(select, keys) %}
+{# The rows of a SELECT of whole numbers, as dicts by column name. dbt gives them as decimals. #}
+{% macro dbt_numbers(select) %}
     {% set found = [] %}
     {% for row in sqlmine.dbt_rows(select) %}
-        {% do found.append(dict(zip(keys, row | map('default', 0, true) | map('int')))) %}
+        {% do found.append(dict(zip(row.keys(), row | map('int')))) %}
     {% endfor %}
     {% do return(found) %}
 {% endmacro %}
@@ -63,7 +67,7 @@
 {% macro dbt_new_table(run, label) %}
     {% do run.update(tables_made=run.tables_made + 1) %}
     {% set name = ['sqlmine', run.id, run.tables_made, label] | join('_') %}
-    {% do return({'name': run.engine.work_prefix ~ name, 'rows': 0}) %}
+    {% do return({'name': run.d.dbt_work_table(name), 'rows': 0}) %}
 {% endmacro %}
 
 
@@ -71,10 +75,10 @@
     {% if table.name in (run.work_tables | map(attribute='name')) %}
         {% set start = 'INSERT INTO ' ~ table.name %}
     {% else %}
-        {% set start = 'CREATE ' ~ run.engine.work_kind ~ ' TABLE ' ~ table.name ~ ' AS' %}
+        {% set start = run.d.dbt_create(table.name) ~ ' AS' %}
         {% do run.work_tables.append(table) %}
     {% endif %}
-    {% do table.update(rows=table.rows + run.d.dbt_write(run, table.name, start ~ '\n' ~ select)) %}
+    {% do table.update(rows=table.rows + run.d.dbt_write(table.name, start ~ '\n' ~ select)) %}
 {% endmacro %}
 
 
@@ -97,21 +101,22 @@
 {% endmacro %}
 
 
-{# How many batches of at most `size` (none for any size) hold `total`. #}
-{% macro dbt_batches(total, size) %}
-    {% do return([(total + size - 1) // size, 1] | max if size else 1) %}
-{% endmacro %}
-
-
 {% macro dbt_quoted(name) %}"{{ name | replace('"', '""') }}"{% endmacro %}
 
 {% macro dbt_literal(text) %}'{{ text | replace("'", "''") }}'{% endmacro %}
 
 
-{# Ends the build. dbt rolls the transaction back, and a `run` gets its settings restored. #}
-{% macro dbt_fail(message, run=none) %}
-    {% if run %}
-        {% do run.d.dbt_restore(run) %}
-    {% endif %}
+{# Ends the build. dbt rolls the transaction back. #}
+{% macro dbt_fail(message) %}
     {% do exceptions.raise_database_error('sqlmine: ' ~ message, model) %}
+{% endmacro %}
+
+
+{# Ends the build with what a macro of search/limits.sql yields, if anything, in dbt's spelling. #}
+{% macro dbt_refuse(reason) %}
+    {% set words = [] %}
+    {% for word in reason.split() %}
+        {% do words.append(word[2:] | replace('-', '_') if word.startswith('--') else word) %}
+    {% endfor %}
+    {% if words %}{% do sqlmine.dbt_fail(words | join(' ')) %}{% endif %}
 {% endmacro %}

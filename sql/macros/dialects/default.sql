@@ -4,6 +4,16 @@
    `default__` macros, overlaid with those that carry the engine's prefix. #}
 
 
+{# Batches #}
+
+{# The pairs and basket lines that one statement handles best. 0 leaves it to the engine. #}
+{% macro default__pairs_per_batch() %}0{% endmacro %}
+{% macro default__lines_per_batch() %}0{% endmacro %}
+
+{# How many batches one statement needs in order to keep several cores busy. #}
+{% macro default__batches_at_once() %}1{% endmacro %}
+
+
 {# Values #}
 
 {# Text that compares exactly and sorts by code point, whatever collation it came with. #}
@@ -103,6 +113,9 @@ row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }}
 
 {# The columns of a table of `rows` rows, read so that every core gets a share. #}
 {% macro default__spread(table, columns, rows) %}{{ table }}{% endmacro %}
+
+{# A relation on the left of a join that grows too long to be kept in a hash table. #}
+{% macro default__streamed(relation) %}{{ relation }}{% endmacro %}
 
 {# Ends a SELECT whose rows are quicker to group later if equal values stay together. #}
 {% macro default__cluster_by(column) %}{% endmacro %}

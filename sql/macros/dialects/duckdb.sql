@@ -1,5 +1,8 @@
 {# How DuckDB differs from default.sql. #}
 
+{% macro duckdb__pairs_per_batch() %}2000000{% endmacro %}
+{% macro duckdb__lines_per_batch() %}4000000{% endmacro %}
+
 {% macro duckdb__wide(value) %}CAST({{ value }} AS HUGEINT){% endmacro %}
 
 {% macro duckdb__quotient(a, b) %}(({{ a }}) // ({{ b }})){% endmacro %}

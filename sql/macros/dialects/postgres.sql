@@ -1,5 +1,8 @@
 {# How Postgres differs from default.sql. #}
 
+{% macro postgres__pairs_per_batch() %}20000000{% endmacro %}
+{% macro postgres__batches_at_once() %}6{% endmacro %}
+
 {# IS NOT DISTINCT FROM allows only nested loops. Arrays treat NULLs as equal, and hash. #}
 {% macro postgres__same(a, b) %}ARRAY[{{ a }}] = ARRAY[{{ b }}]{% endmacro %}
 

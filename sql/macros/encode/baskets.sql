@@ -2,7 +2,9 @@
      table       one row per basket: `rowid`, its distinct `codes` in any order, and maybe `weight`
      size        the number of rows
      weighted    whether `weight` is there
-     stride      a number above the highest code #}
+     stride      one more than the highest code
+     lengths     the rows of basket_lengths
+     lines       the codes of all rows #}
 
 
 {# One row per line of a coded item, with its `code`. #}
@@ -55,14 +57,17 @@ GROUP BY codes
 {% endmacro %}
 
 
-{# One row per basket length: the rows of that length, their weight, and the heaviest one's. #}
+{# One row per basket length, shortest first, with totals of the baskets that have it. #}
 {% macro basket_lengths(d, table, weighted) %}
+{% set length = d.length('codes') %}
 SELECT
-    {{ d.length('codes') }} AS length,
-    count(*),
-    {{ 'sum(weight), max(weight)' if weighted else 'count(*), 1' }},
-    min(rowid),
-    max(rowid)
+    {{ length }} AS length,
+    count(*) * max({{ length }}) AS lines,
+    {{ d.quotient('count(*) * max(' ~ length ~ ') * (max(' ~ length ~ ') - 1)', 2) }} AS pairs,
+    {{ 'sum(weight)' if weighted else 'count(*)' }} AS weight,
+    {{ 'max(weight)' if weighted else '1' }} AS heaviest,
+    min(rowid) AS first_rowid,
+    max(rowid) AS last_rowid
 FROM {{ table }}
 GROUP BY 1
 ORDER BY 1

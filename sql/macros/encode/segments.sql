@@ -38,10 +38,10 @@ FROM ({{ totals }}) AS totals
 {# One row: the totals of all segments. #}
 {% macro all_segments(segments) %}
 SELECT
-    coalesce(sum(baskets), 0),
-    coalesce(sum(lines), 0),
-    coalesce(sum(left_out), 0),
-    coalesce(min(min_count), 1),
-    coalesce(max(min_count), 1)
+    coalesce(sum(baskets), 0) AS baskets,
+    coalesce(sum(lines), 0) AS lines,
+    coalesce(sum(left_out), 0) AS left_out,
+    coalesce(min(min_count), 1) AS min_count,
+    coalesce(max(min_count), 1) AS highest_min_count
 FROM {{ segments }}
 {% endmacro %}

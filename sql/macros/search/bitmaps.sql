@@ -13,11 +13,11 @@ WHERE other_code <> first_code
 {% endmacro %}
 
 
-{# One row per basket, of a `share` (a range of rowids), that holds the other item of some pair:
-   those items alone. With `positions`, only for the baskets that are there. #}
-{% macro other_items(d, baskets, pairs, share, positions=none) %}
+{# One row per basket of a share that holds the other item of some pair: those items alone.
+   If the `positions` have fewer rows than the share, only for the baskets that are there. #}
+{% macro other_items(d, baskets, pairs, share, shares, positions, rows) %}
 SELECT basket_id, {{ d.collect('code') }} AS codes
-FROM ({{ sqlmine.lines_of_share(d, baskets, share, positions) }}) AS lines
+FROM ({{ sqlmine.lines_of_share(d, baskets, share, shares, positions if rows * shares < baskets.size else none) }}) AS lines
 WHERE code IN (SELECT other_code FROM {{ pairs }})
 GROUP BY basket_id
 {% endmacro %}
@@ -26,7 +26,8 @@ GROUP BY basket_id
 {# One row per line of a pair's first item, with the basket's position among that item's.
 
    A basket of weight 5 is numbered twice: among those that count 1 and those that count 4. #}
-{% macro first_item_positions(d, baskets, pairs, share, planes) %}
+{% macro first_item_positions(d, baskets, pairs, share, shares) %}
+{% set planes = (baskets.lengths | map(attribute='heaviest') | max | default(1)).bit_length() %}
 SELECT
     basket_id,
     code AS first_code,
@@ -36,7 +37,7 @@ SELECT
     CAST(row_number() OVER (
         PARTITION BY code{{ ', plane' if baskets.weighted else '' }} {{ d.any_order() }}
     ) - 1 AS INTEGER) AS position
-FROM ({{ sqlmine.lines_of_share(d, baskets, share) }}) AS lines
+FROM ({{ sqlmine.lines_of_share(d, baskets, share, shares) }}) AS lines
 {% if baskets.weighted %}
 JOIN (SELECT {{ d.unnest(d.array(range(planes) | list)) }} AS plane) AS planes
     ON (weight >> plane) & 1 = 1
@@ -45,28 +46,32 @@ WHERE code IN (SELECT first_code FROM {{ pairs }})
 {% endmacro %}
 
 
-{% macro lines_of_share(d, baskets, share, positions=none) %}
+{# One row per line of one of several `shares`, from 0. A share is a range of rowids with blocks of
+   its own, so that memory does not grow with the data. #}
+{% macro lines_of_share(d, baskets, share, shares, positions=none) %}
 SELECT rowid AS basket_id, {{ d.unnest('codes') }} AS code{{ ', weight' if baskets.weighted else '' }}
 FROM {{ sqlmine.spread_baskets(d, baskets) }} AS baskets
 {% if positions %}
 WHERE rowid IN (SELECT basket_id FROM {{ positions }})
-{% elif share.shares > 1 %}
-WHERE rowid BETWEEN {{ share.first_rowid }} AND {{ share.last_rowid }}
+{% elif shares > 1 %}
+{% set first = baskets.lengths | map(attribute='first_rowid') | min %}
+{% set width = (baskets.lengths | map(attribute='last_rowid') | max - first) // shares + 1 %}
+WHERE rowid BETWEEN {{ first + share * width }} AND {{ first + (share + 1) * width - 1 }}
 {% endif %}
 {% endmacro %}
 
 
 {# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
    The block's number also tells the share and, in its last six bits, the plane. #}
-{% macro pair_bitmaps(d, baskets, positions, others, pairs, share, size=0) %}
+{% macro pair_bitmaps(d, baskets, positions, others, pairs, share, shares, rows) %}
 {% set plane = ['plane'] if baskets.weighted else [] %}
 WITH marks AS (
     SELECT
         basket_id,
         first_code,
-        (CAST(position >> 9 AS BIGINT) * {{ share.shares }} + {{ share.index }}) * 64{{ ' + plane' if plane else '' }} AS block,
+        (CAST(position >> 9 AS BIGINT) * {{ shares }} + {{ share }}) * 64{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit('position & 511') | indent(8) }}
-    FROM {{ d.spread(positions, ['basket_id', 'first_code', 'position'] + plane, size) }} AS positions
+    FROM {{ d.spread(positions, ['basket_id', 'first_code', 'position'] + plane, rows) }} AS positions
 ),
 occurrences AS (
     SELECT marks.*, {{ d.unnest('others.codes') }} AS other_code
@@ -162,7 +167,7 @@ counts AS (
     SELECT
         candidates.rowid AS candidate_id,
         {{ sqlmine.bits_in_both(d, baskets, 'prefix', 'last_pair') | indent }} AS basket_count
-    FROM prefix_bitmaps AS prefix
+    FROM {{ d.streamed('prefix_bitmaps') }} AS prefix
     LEFT JOIN {{ candidates }} AS candidates ON candidates.prefix_key = prefix.prefix_key
     LEFT JOIN {{ bitmaps }} AS last_pair
         ON last_pair.pair_id = {{ sqlmine.pair_id(baskets, first_code, 'candidates.last_code') }}

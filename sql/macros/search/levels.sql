@@ -55,7 +55,7 @@ NOT EXISTS (
 {# One row per candidate of `size` items (3 or more), by Apriori-Gen from the level below.
    An `anchored` search has not counted the subset that lacks the first item. It may allow
    only `most_others` items beside its `anchors`, a SELECT of their codes.
-   With `one_in`, only about that share of the itemsets is extended. #}
+   With `one_in`, only about that share of the join is formed. #}
 {% macro candidates(d, level, size, anchored=false, barred=none, anchors=none, most_others=none, limit=none, one_in=none) %}
 WITH joined AS (
     SELECT
@@ -68,7 +68,7 @@ WITH joined AS (
     FROM {{ level }} AS a
     JOIN {{ level }} AS b ON b.prefix_key = a.prefix_key AND b.last_code > a.last_code
     {% if one_in %}
-        AND a.itemset_key % {{ one_in }} = 0
+        AND abs(b.itemset_key % {{ one_in }}) = abs(a.itemset_key % {{ one_in }})
     {% endif %}
     {% if barred %}
     WHERE {{ sqlmine.may_meet(barred, 'a.last_code', 'b.last_code') }}

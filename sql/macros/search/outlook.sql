@@ -1,39 +1,75 @@
-{# What a level proves about the levels above it. One row per kind of prefix:
-     siblings    how many itemsets of the level share such a prefix
-     sure        how many of their last items can be added to the prefix in any combination
-     confident   whether every split of those combinations reaches `min_confidence`
-     prefixes    how many such prefixes there are
+{# What a level proves about the levels above it, and their rules. #}
+
+
+{# One row per number of `sure` items: those that can be added to a prefix in any combination.
+     prefixes            how many prefixes have that many
+     confident_prefixes  those whose every such combination is confident
+     confident_itemsets  their itemsets of this level that are
+     joined              the rows of the join of their itemsets to each other
 
    Adding an item loses some of the prefix's baskets. Items whose losses together leave the
-   minimum count are frequent in every combination. #}
+   minimum count are frequent in every combination. An itemset is confident here if its first item
+   implies the rest, since then so does every antecedent that holds that item. #}
 {% macro outlook(d, level, prefixes, singles, segments, min_confidence) %}
 WITH losses AS (
     SELECT
         level.prefix_key,
+        level.basket_count,
         segments.min_count,
-        prefix.basket_count AS prefix_count,
-        greatest(first_item.basket_count, last_item.basket_count) AS item_count,
-        sum(prefix.basket_count - level.basket_count) OVER (
+        first_item.basket_count AS first_count,
+        prefix.basket_count - sum(prefix.basket_count - level.basket_count) OVER (
             PARTITION BY level.prefix_key ORDER BY level.basket_count DESC ROWS UNBOUNDED PRECEDING
-        ) AS lost
+        ) AS remaining
     FROM {{ level }} AS level
     JOIN {{ prefixes }} AS prefix ON prefix.itemset_key = level.prefix_key
     JOIN {{ singles }} AS first_item ON first_item.first_code = level.first_code
-    JOIN {{ singles }} AS last_item ON last_item.first_code = level.last_code
     JOIN {{ segments }} AS segments ON segments.segment_id = level.segment_id
 ),
 per_prefix AS (
     SELECT
         count(*) AS siblings,
-        count(CASE WHEN prefix_count - lost >= min_count THEN 1 END) AS sure,
-        {{ sqlmine.reaches(
-            d, 'min(CASE WHEN prefix_count - lost >= min_count THEN prefix_count - lost END)',
-            'max(CASE WHEN prefix_count - lost >= min_count THEN item_count END)', min_confidence
-        ) }} AS confident
+        count(CASE WHEN remaining >= min_count THEN 1 END) AS sure,
+        min(CASE WHEN remaining >= min_count THEN remaining END) AS sure_count,
+        max(first_count) AS first_count,
+        count(CASE WHEN {{ sqlmine.reaches(d, 'basket_count', 'first_count', min_confidence) }} THEN 1 END) AS confident
     FROM losses
     GROUP BY prefix_key
 )
-SELECT siblings, sure, confident, count(*) AS prefixes
+SELECT
+    sure,
+    count(*) AS prefixes,
+    count(CASE WHEN {{ sqlmine.reaches(d, 'sure_count', 'first_count', min_confidence) }} THEN 1 END) AS confident_prefixes,
+    sum(confident) AS confident_itemsets,
+    sum({{ d.quotient('siblings * (siblings - 1)', 2) }}) AS joined
 FROM per_prefix
-GROUP BY siblings, sure, confident
+GROUP BY sure
+{% endmacro %}
+
+
+{# One row: a number that the candidates all but surely exceed. It is an estimate from a sample of
+   the `joined` rows, less 2% and six standard errors. An odd modulus mixes all bits of a key. #}
+{% macro least_candidates(d, level, size, joined, anchored=false, barred=none, anchors=none, most_others=none) %}
+{% set one_in = joined // 1000000 * 2 + 1 %}
+SELECT CAST((0.98 * count(*) - 6 * sqrt(count(*))) * {{ one_in }} AS BIGINT)
+FROM ({{ sqlmine.candidates(d, level, size, anchored, barred, anchors, most_others, one_in=one_in) }}) AS sampled
+{% endmacro %}
+
+
+{# One row per pair of the first items that have the most partners for their count, up to `joined`
+   rows of their join to each other. If any items begin very long itemsets, these do. #}
+{% macro promising_pairs(d, pairs, singles, joined) %}
+WITH partners AS (
+    SELECT first_code, count(*) AS partners FROM {{ pairs }} GROUP BY first_code
+),
+ranked AS (
+    SELECT
+        partners.first_code,
+        sum(partners * partners) OVER (
+            ORDER BY {{ d.real('partners') }} / singles.basket_count DESC, partners.first_code ROWS UNBOUNDED PRECEDING
+        ) AS squares
+    FROM partners
+    JOIN {{ singles }} AS singles ON singles.first_code = partners.first_code
+)
+SELECT * FROM {{ pairs }}
+WHERE first_code IN (SELECT first_code FROM ranked WHERE squares <= {{ 2 * joined }})
 {% endmacro %}

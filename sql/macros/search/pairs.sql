@@ -9,7 +9,24 @@ GROUP BY code
 {% endmacro %}
 
 
-{# One row per pair in at least `floor` baskets: (first_code, last_code, basket_count).
+{# One row per pair in at least `floor` baskets, for one of several `statements`:
+   (first_code, last_code, basket_count). Only baskets of the `paired` lengths are paired. #}
+{% macro pair_counts(d, baskets, paired, floor, statement, statements) %}
+{% set long = baskets.lengths[paired | length:] %}
+{% set longest = long[0].length - 1 if long else none %}
+{% set at_once = sqlmine.pair_batches_at_once(d, paired | sum('pairs')) | int %}
+{% set counts %}
+{% for batch in range(statement * at_once, (statement + 1) * at_once) %}
+{# A frequent pair reaches this lower count even if all the long baskets hold it. #}
+({{ sqlmine.count_pairs(d, baskets, floor - long | sum('weight'), batch, statements * at_once, longest=longest) | trim }})
+{{ 'UNION ALL' if not loop.last else '' }}
+{% endfor %}
+{% endset %}
+{{ sqlmine.add_long_baskets(d, counts | trim, baskets, longest, floor) if long else counts }}
+{% endmacro %}
+
+
+{# One row per pair of one batch that is in at least `floor` baskets.
 
    Each basket is joined to itself, so only pairs that occur are ever formed. A batch takes the
    pairs of a share of the first items, which keeps its hash table small. `anchors` is a SELECT of

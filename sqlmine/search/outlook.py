@@ -1,0 +1,90 @@
+"""Looks ahead from a level, to refuse a hopeless search before its costly steps."""
+
+from typing import NamedTuple
+
+from sqlmine.encode import Coding
+from sqlmine.engines import Table
+from sqlmine.option_values import exact
+from sqlmine.run import Run
+from sqlmine.search.counting import Counter
+from sqlmine.search.limits import check_candidates, refuse
+
+# Past this many joined pairs, a scout costs little beside the triples. It joins that many itself.
+SCOUT_FROM = 5_000_000
+_SCOUT_JOINS = 100_000
+# It gives up after this size, or when a level would join more rows than this.
+_SCOUT_DEPTH = 6
+_SCOUT_MOST = 1_000_000
+
+
+class _Prefixes(NamedTuple):
+    """A row of the macro outlook."""
+
+    sure: int
+    prefixes: int
+    confident_prefixes: int
+    confident_itemsets: int
+    joined: int
+
+
+def bounds(run: Run, coding: Coding) -> tuple[object, ...]:
+    """The arguments with which the macro candidates keeps to the itemsets that are wanted."""
+    anchors = run.engine.sql.anchor_codes(coding.items)
+    return coding.anchored, coding.barred, anchors, coding.most_others
+
+
+def look_ahead(run: Run, coding: Coding, levels: list[Table], scout: Counter | None) -> int | None:
+    """Refuses what the levels prove too many. Gives the LIMIT that the next candidates need."""
+    engine, sql, options = run.engine, run.engine.sql, run.options
+    sizes = [level.rows for level in levels]
+    if not int(sql.outlook_pays(options, sizes, coding.segments.lines)):
+        return None
+    joined = _check_outlook(run, coding, levels, sizes)
+    refuse(sql.joined_refusal(options, sizes, joined))
+    most = int(sql.most_candidates(options))
+    if joined > most:
+        # Pruning may leave few enough. A sample shows in a moment when it will not.
+        select = sql.least_candidates(levels[-1], len(levels) + 1, joined, *bounds(run, coding))
+        check_candidates(run, levels, engine.row(select)[0])
+    if scout and len(levels) == 2 and joined > SCOUT_FROM and _proves(coding):
+        _scout(run, coding, levels, scout)
+    return most + 1 if joined > most else None
+
+
+def _proves(coding: Coding) -> bool:
+    """Whether the search finds every frequent itemset that extends one it has found."""
+    return not (coding.barred or coding.most_others)
+
+
+def _check_outlook(run: Run, coding: Coding, levels: list[Table], sizes: list[int]) -> int:
+    """Gives the rows of the last level's join to itself. `sizes` are those of whole levels."""
+    engine, sql, options = run.engine, run.engine.sql, run.options
+    select = sql.outlook(
+        levels[-1], levels[-2], levels[0], coding.segments.table, exact(options.min_confidence)
+    )
+    outlook = [_Prefixes(*map(int, row)) for row in engine.rows(select)]
+    if _proves(coding):
+        # With these, some confident splits are never made, or a segment's threshold may yet rise.
+        may_rise = options.top_itemsets and coding.segments.segmented
+        with_rules = not (options.no_rules or options.consequent or options.time or may_rise)
+        refuse(sql.outlook_refusal(options, sizes, outlook, len(levels), with_rules))
+    return sum(each.joined for each in outlook)
+
+
+def _scout(run: Run, coding: Coding, levels: list[Table], counter: Counter) -> None:
+    """Searches a few levels ahead under the most promising first items alone."""
+    engine, sql, segments = run.engine, run.engine.sql, coding.segments
+    sizes = [level.rows for level in levels]
+    singles, pairs = levels
+    parts = [singles, engine.scratch("scouted", sql.promising_pairs(pairs, singles, _SCOUT_JOINS))]
+    for size in range(3, min(run.options.size_limit or _SCOUT_DEPTH, _SCOUT_DEPTH) + 1):
+        # As in an anchored search, the subsets without the first item are not at hand.
+        candidates = engine.scratch("scouted", sql.candidates(parts[-1], size, anchored=True))
+        if candidates.rows:
+            counts = counter.candidates(candidates, size, segments.min_count)
+            select = sql.frequent_candidates(candidates, counts, segments.table)
+            parts.append(engine.scratch("scouted", select))
+        engine.discard(candidates)
+        if not candidates.rows or _check_outlook(run, coding, parts, sizes) > _SCOUT_MOST:
+            break
+    engine.discard(*parts[1:])
