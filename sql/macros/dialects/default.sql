@@ -117,8 +117,12 @@ row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }}
 {# A relation on the left of a join that grows too long to be kept in a hash table. #}
 {% macro default__streamed(relation) %}{{ relation }}{% endmacro %}
 
-{# Ends a SELECT whose rows are quicker to group later if equal values stay together. #}
-{% macro default__cluster_by(column) %}{% endmacro %}
+{# Ends a SELECT whose rows are quicker to group later if equal values stay together.
+   The column has up to `values` different ones. #}
+{% macro default__cluster_by(column, values) %}{% endmacro %}
+
+{# Opens that later GROUP BY, on an engine that must be told of the clusters. #}
+{% macro default__cluster_key(column, values) %}{% endmacro %}
 
 {# Ends a SELECT whose table is quicker to join if equal values are stored together. #}
 {% macro default__store_by(column) %}{% endmacro %}
