@@ -5,7 +5,9 @@ from pyspark.sql import SparkSession
 # A statement that reads no table of more bytes than this runs as one task, without a shuffle.
 ONE_TASK_BYTES = 4 * 2**20
 # Compiling a statement costs more than interpreting it for this many.
-INTERPRETED_BYTES = 2**19
+_INTERPRETED_BYTES = 2**19
+# Arrays that are collected in memory cannot spill, so that is only for tables of up to this many.
+_IN_MEMORY_BYTES = 64 * 2**20
 _BYTES_PER_PARTITION = 8 * 2**20
 _FEWEST_PARTITIONS = 4
 _PARTITIONS = "spark.sql.shuffle.partitions"
@@ -34,9 +36,8 @@ _ONE_TASK = PLANNED_ONCE | {
     "spark.sql.maxSinglePartitionBytes": str(2**63 - 1),
     _PARTITIONS: "1",
 }
-# By default, a task that collects more than 128 arrays sorts its rows first. Those in memory
-# cannot spill, so this is only for partitions that are known to be small.
-_SMALL_PARTITIONS = {"spark.sql.objectHashAggregate.sortBased.fallbackThreshold": "100000"}
+# By default, a task that collects more than 128 arrays sorts its rows first.
+_IN_MEMORY = {"spark.sql.objectHashAggregate.sortBased.fallbackThreshold": "100000"}
 _INTERPRETED = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
@@ -78,20 +79,18 @@ class Settings:
 
     def fit(self, size: int | None) -> None:
         """Suits the next statement to the bytes of its largest table, if they are known."""
-        if size is None:
-            fitting = {}
-        elif is_one_task(size):
-            fitting = _ONE_TASK | _SMALL_PARTITIONS
-            fitting |= _INTERPRETED if size <= INTERPRETED_BYTES else {}
-        else:
-            # Some vendors' Spark has "auto" here.
-            given = self._given(_PARTITIONS) or ""
-            most = int(given) if given.isdigit() else 200
-            partitions = max(size // _BYTES_PER_PARTITION, _FEWEST_PARTITIONS)
-            fitting = {_PARTITIONS: str(min(partitions, most))}
-            fitting |= _SMALL_PARTITIONS if partitions <= most else {}
-        self.restore(*(_ONE_TASK | _INTERPRETED | _SMALL_PARTITIONS).keys() - fitting.keys())
+        fitting: dict[str, str] = {}
+        if size is not None:
+            fitting |= _ONE_TASK if is_one_task(size) else {_PARTITIONS: self._partitions(size)}
+            fitting |= _INTERPRETED if is_one_task(size) and size <= _INTERPRETED_BYTES else {}
+            fitting |= _IN_MEMORY if size <= _IN_MEMORY_BYTES else {}
+        self.restore(*(_ONE_TASK | _INTERPRETED | _IN_MEMORY).keys() - fitting.keys())
         self.set(fitting)
+
+    def _partitions(self, size: int) -> str:
+        given = self._given(_PARTITIONS) or ""  # some vendors' Spark has "auto" here
+        most = int(given) if given.isdigit() else 200
+        return str(min(max(size // _BYTES_PER_PARTITION, _FEWEST_PARTITIONS), most))
 
     def restore(self, *names: str) -> None:
         """Puts those settings back as they were."""

@@ -12,7 +12,7 @@ from pyspark.sql import DataFrame
 # Labels of the work tables whose rows are items, itemsets or rules. Any other may hold baskets.
 _BASKET_FREE = re.compile(
     r"(candidates|level|splits)(_\d+)?|segments|ceilings|items|item_ids|item_lines|codes|ancestry"
-    r"|barred|pairs|given|rules|counts|counted|itemsets|tracked|decoded|tree|node_offers"
+    r"|barred|pairs|given|rules|scouted|counts|counted|itemsets|tracked|decoded|tree|node_offers"
 )
 BROADCAST_BYTES = 10 * 2**20
 # A task's hash table cannot spill, so larger tables are joined as Spark sees fit.
