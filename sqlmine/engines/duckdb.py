@@ -53,7 +53,6 @@ class DuckDB(Engine):
     name = "duckdb"
     text = SqlText(DuckDBDialect())
     pairs_per_batch = 2_000_000
-    lines_per_batch = 4_000_000
 
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)
