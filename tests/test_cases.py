@@ -131,6 +131,22 @@ def test_a_scout_refuses_a_long_itemset_before_all_triples_are_made(db, monkeypa
     assert "candidates_3" not in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("max_consequent", [None, 4])
+def test_a_sample_refuses_only_rules_that_are_too_many(db, capsys, max_consequent):
+    # No single item implies an itemset, so no level proves a rule.
+    baskets = [range(11)] * 2 + [[item] for item in range(11)] * 4
+    options = {"min_count": 2, "min_confidence": 0.9, "max_consequent": max_consequent}
+    rules = sum(
+        math.comb(11, size) * math.comb(size, right)
+        for size in range(3, 12)
+        for right in range(1, min(size - 2, max_consequent or size) + 1)
+    )
+    with pytest.raises(LimitError, match=r"rules.*--no-rules would work"):
+        db.mine(baskets, max_rules=rules // 3, show_sql=True, **options)
+    assert "splits_1" not in capsys.readouterr().err
+    assert db.mine(max_rules=rules, **options).run.rules == rules
+
+
 @pytest.mark.parametrize(("limit", "exact"), [("max_itemsets", 15), ("max_rules", 50)])
 def test_a_refusal_limit_is_inclusive_and_never_a_cut(db, limit, exact):
     baskets = baskets_of("abcd, abc, abd, acd, bcd")

@@ -2,7 +2,7 @@
 
 from sqlmine.option_values import exact
 from sqlmine.run import Run
-from sqlmine.search import Found, limits
+from sqlmine.search import Found, limits, outlook
 
 _MANY = 130_000
 
@@ -10,6 +10,7 @@ _MANY = 130_000
 def confident_splits(run: Run, found: Found) -> str:
     """A SELECT of the splits that reach the confidence and have an allowed consequent."""
     engine, sql, options = run.engine, run.engine.sql, run.options
+    outlook.check_rules_ahead(run, found.itemsets)
     confidence = exact(options.min_confidence)
     itemsets = f"({sql.no_rows(found.itemsets)})" if options.no_rules else found.itemsets.name
     followers = (

@@ -1,16 +1,17 @@
-"""Looks ahead from a level, to refuse a hopeless search before its costly steps."""
+"""Looks ahead, to refuse a hopeless run before its costly steps."""
 
 from typing import NamedTuple
 
 from sqlmine.encode import Coding
 from sqlmine.engines import Table
 from sqlmine.option_values import exact
+from sqlmine.options import Options
 from sqlmine.run import Run
 from sqlmine.search.counting import Counter
-from sqlmine.search.limits import check_candidates, refuse
+from sqlmine.search.limits import check_candidates, check_rules, refuse
 
 # Past this many joined pairs, a scout costs little beside the triples. It joins that many itself.
-SCOUT_FROM = 5_000_000
+SCOUT_FROM = 3_000_000
 _SCOUT_JOINS = 100_000
 # It gives up after this size, or when a level would join more rows than this.
 _SCOUT_DEPTH = 6
@@ -51,6 +52,20 @@ def look_ahead(run: Run, coding: Coding, levels: list[Table], scout: Counter | N
     return most + 1 if joined > most else None
 
 
+def check_rules_ahead(run: Run, itemsets: Table) -> None:
+    """Refuses the rules of the itemsets found if a sample shows them to be too many."""
+    sql, options = run.engine.sql, run.options
+    sizes = [level.frequent for level in run.levels]
+    if _tries_every_split(options) and int(sql.most_rules(options, sizes)) > options.max_rules:
+        confidence = exact(options.min_confidence)
+        select = sql.least_rules(itemsets, itemsets.rows, confidence, options.max_consequent)
+        check_rules(run, int(run.engine.row(select)[0]))
+
+
+def _tries_every_split(options: Options) -> bool:
+    return not (options.no_rules or options.consequent or options.time)
+
+
 def _proves(coding: Coding) -> bool:
     """Whether the search finds every frequent itemset that extends one it has found."""
     return not (coding.barred or coding.most_others)
@@ -64,9 +79,9 @@ def _check_outlook(run: Run, coding: Coding, levels: list[Table], sizes: list[in
     )
     outlook = [_Prefixes(*map(int, row)) for row in engine.rows(select)]
     if _proves(coding):
-        # With these, some confident splits are never made, or a segment's threshold may yet rise.
+        # A segment whose threshold may yet rise would lose the rules proved of it.
         may_rise = options.top_itemsets and coding.segments.segmented
-        with_rules = not (options.no_rules or options.consequent or options.time or may_rise)
+        with_rules = _tries_every_split(options) and not may_rise
         refuse(sql.outlook_refusal(options, sizes, outlook, len(levels), with_rules))
     return sum(each.joined for each in outlook)
 

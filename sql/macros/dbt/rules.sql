@@ -3,11 +3,11 @@
     {% set d, options = run.d, run.options %}
     {% set itemsets, segments = sqlmine.dbt_read_itemsets(run, source) %}
     {% set way_out = 'A lower --max-size on the itemsets gives fewer too.' %}
-    {% set certain = [] %}
-    {% for each in sqlmine.dbt_numbers(sqlmine.dbt_confident_itemsets(d, itemsets, options.min_confidence)) %}
-        {% do certain.append(each.itemsets * sqlmine.subsets(each.size - 1, options.max_consequent) | int) %}
-    {% endfor %}
-    {% do sqlmine.dbt_refuse(sqlmine.rules_refusal(options, certain | sum, way_out)) %}
+    {% set sizes = sqlmine.dbt_numbers(sqlmine.dbt_sizes(itemsets)) | map(attribute='itemsets') | list %}
+    {% if sqlmine.most_rules(options, sizes) | int > options.max_rules %}
+        {% set least = sqlmine.least_rules(d, itemsets, sizes | sum, options.min_confidence, options.max_consequent) %}
+        {% do sqlmine.dbt_refuse(sqlmine.rules_refusal(options, sqlmine.dbt_rows(least)[0][0] | int, way_out)) %}
+    {% endif %}
 
     {% set levels = [sqlmine.dbt_scratch(run, 'splits_1', sqlmine.first_splits(d, itemsets, options.min_confidence))] %}
     {% for size in range(1, 1000) %}
@@ -48,16 +48,17 @@
 {% endmacro %}
 
 
+{# One row per row of the model's SELECT, with a rowid. #}
 {% macro dbt_numbered_itemsets(d, source) %}
 SELECT {{ d.with_rowid() }} items, size, basket_count, support FROM {{ source }} AS source
 {% endmacro %}
 
 
 {# One row per itemset of `given` whose items are all there alone. It has the columns that rules
-   read of a level and of `decoded_itemsets`, and the `item_count` of its rarest item. #}
+   read of a level and of `decoded_itemsets`. #}
 {% macro dbt_recoded_itemsets(d, given) %}
 WITH singles AS (
-    SELECT {{ d.element('items', 1) }} AS item, CAST(row_number() OVER () AS INTEGER) AS code, basket_count
+    SELECT {{ d.element('items', 1) }} AS item, CAST(row_number() OVER () AS INTEGER) AS code
     FROM {{ given }}
     WHERE size = 1
 ),
@@ -65,13 +66,12 @@ keyed AS (
     SELECT
         id,
         bit_xor({{ d.code_key('code') }}) AS itemset_key,
-        {{ d.collect('code') }} AS codes,
-        min(singles.basket_count) AS item_count
+        {{ d.collect('code') }} AS codes
     FROM (SELECT rowid AS id, {{ d.unnest('items') }} AS item FROM {{ given }}) AS members
     JOIN singles ON singles.item = members.item
     GROUP BY id
 )
-SELECT itemset_key, codes, item_count, items, size, basket_count, 0 AS segment_id, TRUE AS in_antecedent
+SELECT itemset_key, codes, items, size, basket_count, 0 AS segment_id, TRUE AS in_antecedent
 FROM {{ given }} AS given
 JOIN keyed ON keyed.id = given.rowid
 WHERE {{ d.length('codes') }} = size
@@ -99,10 +99,7 @@ WHERE NOT EXISTS (
 {% endmacro %}
 
 
-{# One row per size: how many itemsets are confident, in the sense of search/outlook.sql. #}
-{% macro dbt_confident_itemsets(d, itemsets, min_confidence) %}
-SELECT size, count(*) AS itemsets
-FROM {{ itemsets }}
-WHERE size > 1 AND {{ sqlmine.reaches(d, 'basket_count', 'item_count', min_confidence) }}
-GROUP BY size
+{# One row per size, from 1 up: how many itemsets have it. #}
+{% macro dbt_sizes(itemsets) %}
+SELECT count(*) AS itemsets FROM {{ itemsets }} GROUP BY size ORDER BY size
 {% endmacro %}

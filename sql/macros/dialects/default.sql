@@ -118,11 +118,11 @@ row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }}
 {% macro default__streamed(relation) %}{{ relation }}{% endmacro %}
 
 {# Ends a SELECT whose rows are quicker to group later if equal values stay together.
-   The column has up to `values` different ones. #}
-{% macro default__cluster_by(column, values) %}{% endmacro %}
+   The column has up to `values` different ones, and the table read has `rows` rows. #}
+{% macro default__cluster_by(column, values, rows) %}{% endmacro %}
 
 {# Opens that later GROUP BY, on an engine that must be told of the clusters. #}
-{% macro default__cluster_key(column, values) %}{% endmacro %}
+{% macro default__cluster_key(column, values, rows) %}{% endmacro %}
 
 {# Ends a SELECT whose table is quicker to join if equal values are stored together. #}
 {% macro default__store_by(column) %}{% endmacro %}

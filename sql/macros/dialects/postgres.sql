@@ -18,7 +18,7 @@ CASE WHEN getdatabaseencoding() = 'UTF8' AND pg_client_encoding() = 'UTF8'
 ((hash_record_extended(ROW({{ values | join(', ') }}), 0) >> 8) & 4294967295) % {{ buckets }}
 {%- endmacro %}
 
-{% macro postgres__cluster_by(column, values) %}ORDER BY {{ column }}{% endmacro %}
+{% macro postgres__cluster_by(column, values, rows) %}ORDER BY {{ column }}{% endmacro %}
 
 {% macro postgres__bitmap_with_bit(bit) %}set_bit(CAST(B'0' AS BIT(512)), {{ bit }}, 1) AS bits{% endmacro %}
 

@@ -85,18 +85,26 @@ Ask for fewer with {{ '--max-consequent 1, ' if options.max_consequent != 1 else
 {% endmacro %}
 
 
-{# Names the largest size whose itemsets fit, and their rules too if every split were confident.
-   A search for --antecedent adds a subset to some itemsets, with fewer than half as many splits. #}
+{# Names the largest size at which both itemsets and rules fit. A search for listed items adds a
+   subset to some itemsets, so there is room for twice the rules. #}
 {% macro size_that_works(options, sizes) %}
-{% set fitting = namespace(size=0, rules=0) %}
-{% for itemsets in sizes %}
-    {% set splits = sqlmine.subsets(loop.index, [loop.index0, options.max_consequent or loop.index] | min) | int %}
-    {% set fitting.rules = fitting.rules + (0 if options.no_rules or loop.first else 2 * itemsets * splits) %}
-    {% if sizes[:loop.index] | sum <= options.max_itemsets and (options.no_rules or fitting.rules <= options.max_rules) %}
-        {% set fitting.size = loop.index %}
+{% for size in range(sizes | length, 0, -1) if sizes[:size] | sum <= options.max_itemsets %}
+    {% if options.no_rules or 2 * sqlmine.most_rules(options, sizes[:size]) | int <= options.max_rules %}
+--max-size {{ size }} would work.
+        {% break %}
     {% endif %}
 {% endfor %}
-{% if fitting.size %}--max-size {{ fitting.size }} would work.{% endif %}
+{% endmacro %}
+
+
+{# The rules that there would be if every split were confident. #}
+{% macro most_rules(options, sizes) %}
+{% set count = namespace(rules=0) %}
+{% for size in range(2, sizes | length + 1) %}
+    {% set splits = sqlmine.subsets(size, [size - 1, options.max_consequent or size] | min) | int %}
+    {% set count.rules = count.rules + sizes[size - 1] * splits %}
+{% endfor %}
+{{ count.rules }}
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-{# What a level proves about the levels above it, and their rules. #}
+{# What the itemsets so far show of the candidates, itemsets and rules to come. #}
 
 
 {# One row per number of `sure` items: those that can be added to a prefix in any combination.
@@ -52,6 +52,30 @@ GROUP BY sure
 {% set one_in = joined // 1000000 * 2 + 1 %}
 SELECT CAST((0.98 * count(*) - 6 * sqrt(count(*))) * {{ one_in }} AS BIGINT)
 FROM ({{ sqlmine.candidates(d, level, size, anchored, barred, anchors, most_others, one_in=one_in) }}) AS sampled
+{% endmacro %}
+
+
+{# One row: a number that the confident splits of `rows` itemsets all but surely exceed. Each of a
+   sample is split once, as by a coin for each item, and stands for all its 2^size splits. Six
+   standard errors come off the estimate. #}
+{% macro least_rules(d, itemsets, rows, min_confidence, max_consequent=none) %}
+{% set one_in = rows // 200000 * 2 + 1 %}
+WITH members AS (
+    SELECT itemset_key, size, basket_count, {{ d.unnest('codes') }} AS code
+    FROM {{ itemsets }} AS itemsets
+    WHERE itemset_key % {{ one_in }} = 0
+),
+splits AS (
+    SELECT itemset_key, size, basket_count, bit_xor({{ d.code_key('code') }}) AS consequent_key
+    FROM members
+    WHERE {{ sqlmine.toggled(d, 'itemset_key', 'code') }} % 1000003 % 2 = 0
+    GROUP BY itemset_key, size, basket_count
+    {% if max_consequent %}
+    HAVING count(*) <= {{ max_consequent }}
+    {% endif %}
+)
+SELECT coalesce(floor((sum(power(2, size)) - 6 * sqrt(sum(power(4, size)))) * {{ one_in }}), 0)
+FROM ({{ sqlmine.confident_splits(d, itemsets, min_confidence) }}) AS confident
 {% endmacro %}
 
 

@@ -46,7 +46,7 @@ batch AS (
     {% if anchors %}
       AND first_code IN ({{ anchors }})
     {% endif %}
-    {{ d.cluster_by('first_code', baskets.stride) }}
+    {{ d.cluster_by('first_code', baskets.stride, baskets.size) }}
 ),
 pairs AS (
     SELECT {{ (['first_code'] + weight) | join(', ') }}, {{ d.unnest('codes') }} AS last_code FROM batch
@@ -57,7 +57,7 @@ counts AS (
         {{ sqlmine.basket_count(baskets) }} AS basket_count
     FROM pairs
     WHERE first_code < last_code
-    GROUP BY {{ d.cluster_key('first_code', baskets.stride) }}1
+    GROUP BY {{ d.cluster_key('first_code', baskets.stride, baskets.size) }}1
     HAVING {{ sqlmine.basket_count(baskets) }} >= {{ floor }}
 )
 SELECT
