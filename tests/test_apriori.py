@@ -1,6 +1,7 @@
 """The miner against worked examples and the oracle, with each of its plans forced in turn."""
 
 import random
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -129,6 +130,20 @@ def test_top_looks_past_a_flood_of_ties(db):
     baskets = [range(100, 160)] * 2 + [range(10)] * 3
     result = db.mine(baskets, no_rules=True)
     assert (result.run.min_count, result.run.itemsets) == (3, 1023)
+
+
+def test_ties_in_one_segment_do_not_refuse_another_that_is_short_of_top(db):
+    stores = {"big": [range(100, 160)] * 2 + [range(5)] * 3, "small": [range(2)] * 2}
+    rows = [
+        (store, key, item)
+        for store, baskets in stores.items()
+        for key, basket in enumerate(baskets)
+        for item in basket
+    ]
+    db.create("lines", "store TEXT, basket INTEGER, item INTEGER", rows)
+    result = db.mine(by="store", top=25, min_count=2)
+    found = Counter((row.segment, row.basket_count) for row in result.itemsets)
+    assert found == {("big", 3): 2**5 - 1, ("small", 2): 2**2 - 1}
 
 
 # By name: what shows in the SQL, and the thresholds that choose the plan.

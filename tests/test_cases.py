@@ -92,8 +92,8 @@ def test_too_many_itemsets_are_refused_early(db, capsys, threshold):
     assert db.mine(min_count=2, max_size=3, no_rules=True).run.itemsets == 36_050
 
 
-@pytest.mark.parametrize("scouted", [False, True])
 @given(
+    st.booleans(),
     small_baskets,
     st.sampled_from([{"min_count": 1}, {"min_count": 2}, {"top": 20}]),
     confidences,

@@ -66,7 +66,7 @@ REFUSED = {
     "alike": ("itemsets", LINES | {"min_count": 2}, "TABLE alike", "max_size 2 would work"),
     "wide": ("itemsets", LINES | {"min_count": 2}, "TABLE wide", "candidates of 3 items"),
     "many": ("itemsets", LINES | {"min_count": 1, "max_itemsets": 6}, "TABLE edges", "is 6."),
-    "certain": ("rules", {"max_rules": 100}, _OF_DENSE, "max_rules is 100"),
+    "certain": ("rules", {"max_rules": 100}, _OF_DENSE, "model, max_size 2 would work"),
     "counted": ("rules", {"max_rules": 5, "min_confidence": 0.8}, _OF_DENSE, "max_rules is 5"),
     "subsets": ("rules", {}, f"{_OF_DENSE} WHERE size <> 2", "with all its subsets"),
     "singles": ("rules", {}, f"{_OF_DENSE} WHERE size > 1", "with all its subsets"),

@@ -140,8 +140,6 @@ class _BorderCounter(BasketCounter):
             )
             size += 1
             # A list that this limit cuts short has more uncounted itemsets than there is room for.
-            select = sql.candidates(
-                level, size, coding.anchored, coding.barred, limit=most_candidates + 1
-            )
+            select = sql.candidates(level, size, coding, limit=most_candidates + 1)
             candidates = engine.scratch("extended", select)
             engine.discard(level)

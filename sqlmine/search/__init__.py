@@ -1,6 +1,7 @@
 """The fourth stage: the level loop, and the two parts that every algorithm is made from."""
 
-from sqlmine.search.counting import BasketCounter, Counter, count_itemsets
+from sqlmine.search.counting import BasketCounter, Counter
+from sqlmine.search.given import count_itemsets
 from sqlmine.search.levels import Found, search
 
 __all__ = ["BasketCounter", "Counter", "Found", "count_itemsets", "search"]

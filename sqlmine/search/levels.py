@@ -1,5 +1,6 @@
 """The level loop of Apriori."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import comb
 
@@ -45,8 +46,7 @@ class _Search:
 
     def found(self) -> Found:
         try:
-            while self._has_next_level() and self._add_level():
-                pass
+            self._add_levels()
         except LimitError as refusal:
             return self._without_ties(refusal)
         itemsets = self.sql.all_levels(self.levels)
@@ -56,34 +56,34 @@ class _Search:
         self.engine.discard(*self.levels)
         return found
 
-    def _has_next_level(self) -> bool:
-        if not self.levels:
-            return True
+    def _add_levels(self) -> None:
+        self._add_level(self._items(), self.coding.item_lines.rows)
+        while self._may_grow():
+            if len(self.levels) == 1:
+                pairs = self._pair_candidates()
+                self._add_level(frequent_pairs(self.run, self.coding, self.counter), pairs)
+                continue
+            candidates = self._candidates()
+            if not candidates.rows:
+                self.engine.discard(candidates)
+                return
+            self._add_level(self._frequent(candidates), candidates.rows)
+
+    def _may_grow(self) -> bool:
         if len(self.levels) == self.run.options.size_limit:
             return False
         # A candidate needs a frequent subset for each item that it can drop.
         return self.levels[-1].rows > (1 if self.coding.anchored else len(self.levels))
 
-    def _add_level(self) -> bool:
-        """False if the level has no candidates."""
-        size = len(self.levels) + 1
-        level: Table | None
-        if size == 1:
-            candidates, level = self.coding.item_lines.rows, self._items()
-        elif size == 2:
-            candidates = self._pair_candidates()
-            level = frequent_pairs(self.run, self.coding, self.counter)
-        else:
-            candidates, level = self._larger(size)
-        if level is None:
-            return False
+    def _add_level(self, level: Table, candidates: int) -> None:
         self.levels.append(level)
+        size = len(self.levels)
         if self.top and size > 1:
             self._raise_thresholds(self.top)
         self.run.finish_level(size, candidates, self.levels[-1].rows)
+        # With --top, most of the items may yet fall below the threshold.
         if not (self.top and size == 1):
             limits.check_found(self.run, self.levels)
-        return True
 
     def _items(self) -> Table:
         select = self.sql.frequent_items(self.counter.items(), self.coding.items, self.segments)
@@ -97,22 +97,22 @@ class _Search:
         )[0]
         return int(twice) // 2
 
-    def _larger(self, size: int) -> tuple[int, Table | None]:
-        engine, coding, segments = self.engine, self.coding, self.coding.segments
-        limit = outlook.look_ahead(self.run, coding, self.levels, self.scout)
-        select = self.sql.candidates(
-            self.levels[-1], size, *outlook.bounds(self.run, coding), limit
-        )
-        candidates = engine.scratch(f"candidates_{size}", select)
+    def _candidates(self) -> Table:
+        size = len(self.levels) + 1
+        limit = outlook.look_ahead(self.run, self.coding, self.levels, self.scout)
+        select = self.sql.candidates(self.levels[-1], size, self.coding, limit)
+        candidates = self.engine.scratch(f"candidates_{size}", select)
         limits.check_candidates(self.run, self.levels, candidates.rows)
-        level = None
-        if candidates.rows:
-            counts = self.counter.candidates(candidates, size, segments.min_count)
-            thresholds = segments.table if segments.segmented else None
-            select = self.sql.frequent_candidates(candidates, counts, thresholds)
-            level = engine.scratch(f"level_{size}", select)
-        engine.discard(candidates)
-        return candidates.rows, level
+        return candidates
+
+    def _frequent(self, candidates: Table) -> Table:
+        size, segments = len(self.levels) + 1, self.coding.segments
+        counts = self.counter.candidates(candidates, size, segments.min_count)
+        thresholds = segments.table if segments.segmented else None
+        select = self.sql.frequent_candidates(candidates, counts, thresholds)
+        level = self.engine.scratch(f"level_{size}", select)
+        self.engine.discard(candidates)
+        return level
 
     def _raise_thresholds(self, top: int) -> None:
         if sum(level.rows for level in self.levels[1:]) < top:
@@ -130,15 +130,22 @@ class _Search:
             raise refusal
         segments = self.coding.segments
         stricter = self.sql.segments_at(segments.table, segments.segmented, "min_count + 1")
-        coding = replace(
-            self.coding, segments=describe_segments(self.run, stricter, segments.segmented)
+        found = self._again(
+            replace(self.coding, segments=describe_segments(self.run, stricter, segments.segmented))
         )
-        self.run.levels.clear()
-        found = search(self.run, coding, self.counter.afresh())
-        short = self.sql.segments_short_of_top(segments.table, found.itemsets, self.top)
-        if self.engine.row(short)[0]:
+        select = self.sql.segments_short_of_top(segments.table, found.itemsets, self.top)
+        (short,) = self.engine.row(select)
+        if not short:
+            return found
+        if short == segments.table.rows:
             raise refusal
-        return found
+        # The ties may be in other segments than those that need the lower count.
+        counted = self.sql.counted_for_top(found.itemsets)
+        return self._again(raised(self.run, self.coding, [counted], self.top))
+
+    def _again(self, coding: Coding) -> Found:
+        self.run.levels.clear()
+        return search(self.run, coding, self.counter.afresh())
 
 
 def frequent_pairs(run: Run, coding: Coding, counter: Counter) -> Table:
@@ -150,7 +157,7 @@ def frequent_pairs(run: Run, coding: Coding, counter: Counter) -> Table:
     return run.engine.scratch("level_2", selects, most)
 
 
-def raised(run: Run, coding: Coding, levels: list[Table], top: int) -> Coding:
+def raised(run: Run, coding: Coding, levels: Sequence[Table | str], top: int) -> Coding:
     """The coding with each segment's threshold raised to its `top`-th itemset of those levels."""
     segments = coding.segments
     select = run.engine.sql.raised_segments(segments.table, segments.segmented, levels, top)

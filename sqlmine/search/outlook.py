@@ -1,5 +1,6 @@
 """Looks ahead, to refuse a hopeless run before its costly steps."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlmine.encode import Coding
@@ -10,10 +11,10 @@ from sqlmine.run import Run
 from sqlmine.search.counting import Counter
 from sqlmine.search.limits import check_candidates, check_rules, refuse
 
-# Past this many joined pairs, a scout costs little beside the triples. It joins that many itself.
+# From this many joined pairs, a scout costs little beside the triples.
 SCOUT_FROM = 3_000_000
+# It starts with this many, and gives up past that size or that many joined itemsets.
 _SCOUT_JOINS = 100_000
-# It gives up after this size, or when a level would join more rows than this.
 _SCOUT_DEPTH = 6
 _SCOUT_MOST = 1_000_000
 
@@ -28,12 +29,6 @@ class _Prefixes(NamedTuple):
     joined: int
 
 
-def bounds(run: Run, coding: Coding) -> tuple[object, ...]:
-    """The arguments with which the macro candidates keeps to the itemsets that are wanted."""
-    anchors = run.engine.sql.anchor_codes(coding.items)
-    return coding.anchored, coding.barred, anchors, coding.most_others
-
-
 def look_ahead(run: Run, coding: Coding, levels: list[Table], scout: Counter | None) -> int | None:
     """Refuses what the levels prove too many. Gives the LIMIT that the next candidates need."""
     engine, sql, options = run.engine, run.engine.sql, run.options
@@ -45,7 +40,7 @@ def look_ahead(run: Run, coding: Coding, levels: list[Table], scout: Counter | N
     most = int(sql.most_candidates(options))
     if joined > most:
         # Pruning may leave few enough. A sample shows in a moment when it will not.
-        select = sql.least_candidates(levels[-1], len(levels) + 1, joined, *bounds(run, coding))
+        select = sql.least_candidates(levels[-1], len(levels) + 1, joined, coding)
         check_candidates(run, levels, engine.row(select)[0])
     if scout and len(levels) == 2 and joined > SCOUT_FROM and _proves(coding):
         _scout(run, coding, levels, scout)
@@ -79,9 +74,7 @@ def _check_outlook(run: Run, coding: Coding, levels: list[Table], sizes: list[in
     )
     outlook = [_Prefixes(*map(int, row)) for row in engine.rows(select)]
     if _proves(coding):
-        # A segment whose threshold may yet rise would lose the rules proved of it.
-        may_rise = options.top_itemsets and coding.segments.segmented
-        with_rules = _tries_every_split(options) and not may_rise
+        with_rules = _tries_every_split(options)
         refuse(sql.outlook_refusal(options, sizes, outlook, len(levels), with_rules))
     return sum(each.joined for each in outlook)
 
@@ -92,9 +85,10 @@ def _scout(run: Run, coding: Coding, levels: list[Table], counter: Counter) -> N
     sizes = [level.rows for level in levels]
     singles, pairs = levels
     parts = [singles, engine.scratch("scouted", sql.promising_pairs(pairs, singles, _SCOUT_JOINS))]
+    # As in an anchored search, the subsets without the first item are not at hand.
+    anchored = replace(coding, anchored=True)
     for size in range(3, min(run.options.size_limit or _SCOUT_DEPTH, _SCOUT_DEPTH) + 1):
-        # As in an anchored search, the subsets without the first item are not at hand.
-        candidates = engine.scratch("scouted", sql.candidates(parts[-1], size, anchored=True))
+        candidates = engine.scratch("scouted", sql.candidates(parts[-1], size, anchored))
         if candidates.rows:
             counts = counter.candidates(candidates, size, segments.min_count)
             select = sql.frequent_candidates(candidates, counts, segments.table)

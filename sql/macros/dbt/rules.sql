@@ -2,8 +2,9 @@
 {% macro dbt_rules(run, source) %}
     {% set d, options = run.d, run.options %}
     {% set itemsets, segments = sqlmine.dbt_read_itemsets(run, source) %}
-    {% set way_out = 'A lower --max-size on the itemsets gives fewer too.' %}
     {% set sizes = sqlmine.dbt_numbers(sqlmine.dbt_sizes(itemsets)) | map(attribute='itemsets') | list %}
+    {% set size_that_works = sqlmine.size_that_works(dict(options, max_itemsets=sizes | sum, no_rules=false), sizes) %}
+    {% set way_out = 'On the itemsets model, ' ~ size_that_works %}
     {% if sqlmine.most_rules(options, sizes) | int > options.max_rules %}
         {% set least = sqlmine.least_rules(d, itemsets, sizes | sum, options.min_confidence, options.max_consequent) %}
         {% do sqlmine.dbt_refuse(sqlmine.rules_refusal(options, sqlmine.dbt_rows(least)[0][0] | int, way_out)) %}

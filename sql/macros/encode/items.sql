@@ -12,7 +12,7 @@ GROUP BY segment_id, item
    `roles` holds SQL conditions on an item: whether it may be in an `antecedent`, whether it may be
    in a `consequent`, and whether it is an `anchor`, one of which every wanted itemset holds.
    With `anchors_first`, an itemset holds one exactly when it starts with one.
-   With `commonest`, only the anchors and that many other items of each segment are kept. #}
+   With `commonest`, only that many anchors and that many other items of each segment are kept. #}
 {% macro item_codes(item_lines, segments, roles, commonest=none, anchors_first=true) %}
 WITH allowed AS (
     SELECT

@@ -53,10 +53,10 @@ NOT EXISTS (
 
 
 {# One row per candidate of `size` items (3 or more), by Apriori-Gen from the level below.
-   An `anchored` search has not counted the subset that lacks the first item. It may allow
-   only `most_others` items beside its `anchors`, a SELECT of their codes.
+   The `coding` may narrow them: see Coding in sqlmine/encode/items.py. An anchored search has not
+   counted the subset that lacks the first item.
    With `one_in`, only about that share of the join is formed. #}
-{% macro candidates(d, level, size, anchored=false, barred=none, anchors=none, most_others=none, limit=none, one_in=none) %}
+{% macro candidates(d, level, size, coding=none, limit=none, one_in=none) %}
 WITH joined AS (
     SELECT
         {{ sqlmine.toggled(d, 'a.itemset_key', 'b.last_code') }} AS itemset_key,
@@ -70,16 +70,16 @@ WITH joined AS (
     {% if one_in %}
         AND abs(b.itemset_key % {{ one_in }}) = abs(a.itemset_key % {{ one_in }})
     {% endif %}
-    {% if barred %}
-    WHERE {{ sqlmine.may_meet(barred, 'a.last_code', 'b.last_code') }}
-    {% elif most_others and size - most_others > 1 %}
-    WHERE {{ d.element('a.codes', size - most_others) }} IN ({{ anchors }})
+    {% if coding and coding.barred %}
+    WHERE {{ sqlmine.may_meet(coding.barred, 'a.last_code', 'b.last_code') }}
+    {% elif coding and coding.most_others and size - coding.most_others > 1 %}
+    WHERE {{ d.element('a.codes', size - coding.most_others) }} IN ({{ sqlmine.anchor_codes(coding.items) }})
     {% endif %}
 ),
 {# The subset without the first item prunes most, so it is looked up first. #}
 likely AS (
     SELECT * FROM joined
-    {% if not anchored %}
+    {% if not (coding and coding.anchored) %}
     WHERE {{ sqlmine.toggled(d, 'itemset_key', 'first_code') }} IN (SELECT itemset_key FROM {{ level }})
     {% endif %}
 )
@@ -172,8 +172,3 @@ FROM {{ counted }} AS counted
 JOIN keyed ON keyed.id = counted.rowid
 JOIN {{ items }} AS items ON items.code = keyed.first_code
 {% endmacro %}
-
-
-{% macro no_rows(table) %}SELECT * FROM {{ table }} WHERE FALSE{% endmacro %}
-
-{% macro all_rows(table) %}SELECT * FROM {{ table }}{% endmacro %}

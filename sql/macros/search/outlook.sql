@@ -48,10 +48,10 @@ GROUP BY sure
 
 {# One row: a number that the candidates all but surely exceed. It is an estimate from a sample of
    the `joined` rows, less 2% and six standard errors. An odd modulus mixes all bits of a key. #}
-{% macro least_candidates(d, level, size, joined, anchored=false, barred=none, anchors=none, most_others=none) %}
+{% macro least_candidates(d, level, size, joined, coding=none) %}
 {% set one_in = joined // 1000000 * 2 + 1 %}
 SELECT CAST((0.98 * count(*) - 6 * sqrt(count(*))) * {{ one_in }} AS BIGINT)
-FROM ({{ sqlmine.candidates(d, level, size, anchored, barred, anchors, most_others, one_in=one_in) }}) AS sampled
+FROM ({{ sqlmine.candidates(d, level, size, coding, one_in=one_in) }}) AS sampled
 {% endmacro %}
 
 

@@ -98,6 +98,3 @@ HAVING sum(basket_count) >= {{ floor }}
 
 {# One row per anchor: its code. #}
 {% macro anchor_codes(items) %}SELECT code FROM {{ items }} WHERE is_anchor{% endmacro %}
-
-
-{% macro union_all(selects) %}({{ selects | join(')\nUNION ALL\n(') }}){% endmacro %}

@@ -25,11 +25,17 @@ FROM {{ segments }}
 {% endmacro %}
 
 
+{# One row per itemset that counts towards `top`, as a relation for raised_segments. #}
+{% macro counted_for_top(itemsets) -%}
+(SELECT segment_id, basket_count FROM {{ itemsets }} WHERE size > 1) AS counted
+{%- endmacro %}
+
+
 {# One row: how many segments have fewer than `top` itemsets of two or more items. #}
 {% macro segments_short_of_top(segments, itemsets, top) %}
 SELECT count(*)
 FROM {{ segments }}
 WHERE segment_id NOT IN (
-    SELECT segment_id FROM {{ itemsets }} WHERE size > 1 GROUP BY segment_id HAVING count(*) >= {{ top }}
+    SELECT segment_id FROM {{ sqlmine.counted_for_top(itemsets) }} GROUP BY segment_id HAVING count(*) >= {{ top }}
 )
 {% endmacro %}
