@@ -7,8 +7,10 @@ import pytest
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from sqlmine import InputError
+from sqlmine.macros import _MACROS
 
 COLUMNS = "basket INTEGER, item TEXT, season TEXT, store INTEGER, copies INTEGER"
+REPEATS = 32
 
 
 def shopping(baskets):
@@ -40,20 +42,30 @@ def test_a_confounded_association_vanishes_and_an_effect_stays(db):
     assert effect.adjusted_odds_ratio_low > 8
 
 
-@pytest.mark.parametrize("weight", [None, "copies"])
-def test_agrees_with_statsmodels(db, weight):
+@pytest.mark.parametrize(
+    ("options", "lines_per_batch"),
+    [({}, 0), ({"weight": "copies"}, 9000), ({"consequent": "sauce"}, 9000)],
+)
+def test_agrees_with_statsmodels(db, monkeypatch, options, lines_per_batch):
+    monkeypatch.setitem(_MACROS, f"{db.engine}__lines_per_batch", lambda: lines_per_batch)
     baskets = list(shopping(400))
     put(db, baskets)
-    rules = db.mine(control_for="season,store", min_count=5, weight=weight).rules.rows()
-    assert len(rules) > 20
+    # Repeats fill several blocks of a stratum's bitmaps.
+    source = (
+        f"SELECT basket * {REPEATS} + nth AS basket, item, season, store, copies FROM lines"
+        f" CROSS JOIN (VALUES {', '.join(f'({nth})' for nth in range(REPEATS))}) AS repeats (nth)"
+    )
+    options = {"source": source, "name": "shop", "min_count": 5, "min_confidence": 0.1, **options}
+    rules = db.mine(control_for="season,store", **options).rules.rows()
+    assert max(len(rule.antecedent) for rule in rules) == 3
     for rule in rules:
         tables = {}
         for items, season, store, copies in baskets:
             lacks = [int(not set(side) <= items) for side in (rule.antecedent, rule.consequent)]
             tables.setdefault((season, store), np.zeros((2, 2)))[tuple(lacks)] += (
-                copies if weight else 1
+                copies if "weight" in options else 1
             )
-        theirs = StratifiedTable(list(tables.values()))
+        theirs = StratifiedTable([table * REPEATS for table in tables.values()])
         assert rule[-3:] == pytest.approx(
             (theirs.oddsratio_pooled, *theirs.oddsratio_pooled_confint())
         )

@@ -5,7 +5,9 @@ from sqlmine.encode.items import shown_item
 from sqlmine.engines import Table
 from sqlmine.errors import SqlmineError
 from sqlmine.rules.filters import wanted_rules
-from sqlmine.rules.occurrences import occurrence_totals
+from sqlmine.rules.members import list_members
+from sqlmine.rules.strata import stratum_counts
+from sqlmine.rules.values import itemset_values
 from sqlmine.run import Run
 from sqlmine.search import Found
 from sqlmine.workplace import Workplace
@@ -25,13 +27,14 @@ def result_tables(workplace: Workplace, found: Found, lines: Lines | None) -> di
     rules = wanted_rules(run, found, decoded)
     values, extra = None, []
     if lines and (options.value or options.control_for):
-        totals = occurrence_totals(run, found, lines)
+        members = list_members(run, found, lines)
         if options.value:
-            values = run.engine.scratch("values", sql.itemset_values(totals.itemsets))
+            values = itemset_values(run, found, members)
             rules = sql.valued_rules(rules, values)
             extra.append("value")
         if options.control_for:
-            rules = sql.adjusted_rules(rules, totals.itemsets, totals.baskets)
+            counts = stratum_counts(run, found, members)
+            rules = sql.adjusted_rules(run.engine.scratch("rules", rules), counts, members.baskets)
             extra += [f"adjusted_odds_ratio{end}" for end in ("", "_low", "_high")]
     unkept = options.keep and sql.unkept_itemsets(options.keep, found.itemsets, segments.table)
     tables = {
