@@ -51,22 +51,33 @@ ORDER BY stored.place
 {# One row per line of a basket with two or more items, one of which `is_hidden`. MD5 draws it,
    because that is the same on every engine. The ancestors that a hierarchy added are left out. #}
 {% macro trial_lines(d, lines, segments, ancestry) %}
-{% set columns = (lines.key_columns + ['segment_id'] + (['segment'] if lines.segmented else [])) | join(', ') %}
-{% set basket = 'PARTITION BY ' ~ (lines.key_columns + ['segment_id']) | join(', ') %}
-WITH drawn AS (
-    SELECT
-        {{ columns }}, item, CAST({{ 'weight' if lines.weighted else '1' }} AS BIGINT) AS weight,
-        md5({% for key in lines.key_columns %}{{ d.text(key) }} || '|' || {% endfor %}{{ d.text('item') }}) AS draw
-    FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
-    WHERE item IS NOT NULL
-    {% if ancestry %}
-      AND item NOT IN (SELECT ancestor FROM {{ ancestry }})
-    {% endif %}
-),
-compared AS (
-    SELECT *, min(draw) OVER ({{ basket }}) AS first_draw, max(draw) OVER ({{ basket }}) AS last_draw FROM drawn
+{% set keys = lines.key_columns + ['segment_id'] %}
+{% set drawable %}
+(
+    SELECT * FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
+    WHERE item IS NOT NULL{{ ' AND item NOT IN (SELECT ancestor FROM ' ~ ancestry ~ ')' if ancestry else '' }}
 )
-SELECT {{ columns }}, item, weight, draw = first_draw AS is_hidden FROM compared WHERE first_draw <> last_draw
+{% endset %}
+WITH drawn AS (
+    -- The item follows the 32 characters of its draw, so that the lowest draw names it.
+    SELECT
+        {{ keys | join(', ') }},
+        count(*) AS basket_lines,
+        substr(min(
+            md5({% for key in lines.key_columns %}{{ d.text(key) }} || '|' || {% endfor %}{{ d.text('item') }}) || {{ d.text('item') }}
+        ), 33) AS hidden
+    FROM {{ drawable }} AS lines
+    GROUP BY {{ keys | join(', ') }}
+    HAVING min({{ d.text('item') }}) <> max({{ d.text('item') }})
+)
+SELECT
+    lines.{{ (keys + (['segment'] if lines.segmented else [])) | join(', lines.') }},
+    lines.item,
+    CAST({{ 'weight' if lines.weighted else '1' }} AS BIGINT) AS weight,
+    drawn.basket_lines,
+    {{ d.text('lines.item') }} = drawn.hidden AS is_hidden
+FROM {{ drawable }} AS lines
+JOIN drawn ON {{ sqlmine.same_columns('drawn', 'lines', keys) }}
 {% endmacro %}
 
 
@@ -101,18 +112,22 @@ WITH popular AS (
     SELECT segment_id, item, stored_item, row_number() OVER (PARTITION BY segment_id ORDER BY stored_count DESC, stored_item) AS place
     FROM ({{ sqlmine.without_ancestors(sqlmine.all_rows(items), 'stored_item', ancestry) }}) AS items
 ),
-placed AS {{ d.once() }} (
-    SELECT DISTINCT trials.{{ keys | join(', trials.') }}, weight, is_hidden, popular.stored_item, popular.place
+hidden AS {{ d.once() }} (
+    SELECT DISTINCT trials.{{ keys | join(', trials.') }}, weight, basket_lines, popular.stored_item, popular.place
     FROM {{ trials }} AS trials
     LEFT JOIN popular ON popular.item = trials.item AND popular.segment_id = trials.segment_id
+    WHERE is_hidden
 ),
-hidden AS {{ d.once() }} (SELECT * FROM placed WHERE is_hidden),
+-- Each more popular item in view moves the hidden one up a place, so short baskets rule out most.
 popular_hits AS (
     SELECT max(hidden.weight) AS weight
-    FROM placed
-    JOIN hidden ON {{ sqlmine.same_columns('hidden', 'placed', keys) }}
+    FROM {{ trials }} AS trials
+    JOIN (SELECT * FROM hidden WHERE place - basket_lines < {{ limit }}) AS hidden
+        ON {{ sqlmine.same_columns('hidden', 'trials', keys) }}
+    JOIN popular ON popular.item = trials.item AND popular.segment_id = trials.segment_id
+    WHERE popular.place <= hidden.place
     GROUP BY hidden.{{ keys | join(', hidden.') }}
-    HAVING max(hidden.place) - count(CASE WHEN placed.place < hidden.place THEN 1 END) <= {{ limit }}
+    HAVING max(hidden.place) - count(DISTINCT popular.place) < {{ limit }}
 ),
 recommended AS (
     SELECT
