@@ -102,6 +102,9 @@ def test_a_wide_table_keeps_the_ranges_that_it_was_mined_with(db):
     result = sqlmine.mine(db.target, "people", basket="id", columns="age,plan", bins=2, min_count=5)
     found = [row.item for row in result.recommend("joiners").rows()]
     assert found == ["plan=old", "plan=old", "plan=young", "plan=old"]
+    for age, plan in [("9.5", "young"), ("10", "old"), ("-3", "young"), ("[10,inf)", "old")]:
+        assert [row.item for row in result.recommend(has=f"age={age}")] == [f"plan={plan}"]
+    assert result.recommend(has="age=many").unknown == ["age=many"]
 
 
 def test_a_basket_holds_the_ancestors_of_its_items(db):

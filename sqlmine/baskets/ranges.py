@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from decimal import Decimal
+from math import inf
 from typing import NamedTuple
 
 from sqlmine.engines import Engine, Table
@@ -19,15 +21,30 @@ class Ranges:
 
     def cases(self, engine: Engine, column: str) -> Iterator[tuple[str, str]]:
         """From the lowest range up: the SQL for "not above this range", and the range's label."""
+        *bounded, (_, _, highest) = self._ends()
+        for end, is_alone, label in bounded:
+            sql = end if isinstance(end, int) else engine.sql.dialect.real(f"'{end!r}'")
+            yield f"{column} {'=' if is_alone else '<'} {sql}", label
+        yield f"{column} IS NOT NULL", highest
+
+    def label(self, number: Decimal) -> str:
+        """The label of the range that holds a finite number."""
+        return next(
+            label
+            for end, is_alone, label in self._ends()
+            if (number == Decimal(str(end)) if is_alone else number < Decimal(str(end)))
+        )
+
+    def _ends(self) -> Iterator[tuple[float, bool, str]]:
+        """From the lowest range up: its end, whether that is its only number, and its label."""
         start = "(-inf"
         for edge in sorted([*self.edges, *self.alone]):
             shown = repr(edge).removesuffix(".0")
-            sql = shown if isinstance(edge, int) else engine.sql.dialect.real(f"'{edge!r}'")
-            yield f"{column} < {sql}", f"{start},{shown})"
+            yield edge, False, f"{start},{shown})"
             if edge in self.alone:
-                yield f"{column} = {sql}", shown
+                yield edge, True, shown
             start = f"({shown}" if edge in self.alone else f"[{shown}"
-        yield f"{column} IS NOT NULL", f"{start},inf)"
+        yield inf, False, f"{start},inf)"
 
 
 class _Value(NamedTuple):

@@ -1,6 +1,8 @@
 """Wide tables: a row per record, a column per attribute."""
 
+import re
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from sqlmine.baskets.lines import SourceReader
@@ -11,6 +13,7 @@ from sqlmine.run import Run
 
 # In details["bins"], in place of the ranges of a column that holds only 0 and 1.
 _FLAG = "flag"
+_NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d{1,3})?")
 
 
 def wide_rows(run: Run, reader: SourceReader, keys: dict[str, str]) -> str:
@@ -31,6 +34,14 @@ def wide_rows(run: Run, reader: SourceReader, keys: dict[str, str]) -> str:
         rows = table.name
     items = [_item(engine, alias, column, bins) for alias, column in columns.items()]
     return f"({engine.sql.wide_rows(rows, [*keys, *reader.attributes()], items)})"
+
+
+def ranged_item(name: str, bins: dict[str, Any]) -> str:
+    """The item that `column=number` stands for if that column was cut into ranges, else `name`."""
+    column, _, number = name.rpartition("=")
+    if bins.get(column, _FLAG) == _FLAG or not _NUMBER.fullmatch(number):
+        return name
+    return f"{column}={Ranges(**bins[column]).label(Decimal(number))}"
 
 
 def _item_columns(reader: SourceReader) -> list[Column]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sqlmine.baskets.hierarchy import read_ancestry
+from sqlmine.baskets.wide import ranged_item
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import flag_name
 from sqlmine.readers.applying import Applying, applying
@@ -74,6 +75,8 @@ def _held_items(
     """The texts of the items that `has` names and of their ancestors, and the names of no item."""
     engine, sql = stored.run.engine, stored.run.engine.sql
     labels = item_names(engine, stored.stored, segment)
+    bins = stored.record.details.get("bins") or {}
+    has = tuple(ranged_item(name, bins) for name in has)
     meant = {
         name: [name] if name in labels else [item for item in labels if labels[item] == name]
         for name in has
