@@ -1,4 +1,4 @@
-"""Mines a sample or a partition, to learn which itemsets are worth counting in all baskets."""
+"""Mines some of the baskets, to learn which itemsets are worth counting in all baskets."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,7 @@ from sqlmine.errors import LimitError
 from sqlmine.run import Level, Run
 from sqlmine.search import BasketCounter, limits, search
 
-# A search of some baskets is given up at this share of --max-itemsets. Its low thresholds can
+# By default the search is given up at this share of --max-itemsets. Its low thresholds can
 # let through far more itemsets than all the baskets have.
 _SHARE_OF_LIMIT = 0.1
 
@@ -24,10 +24,16 @@ class Local:
 
 
 def mine_subset(
-    run: Run, coding: Coding, baskets: Baskets, thresholds: str, *, keep_candidates: bool = False
+    run: Run,
+    coding: Coding,
+    baskets: Baskets,
+    thresholds: str,
+    *,
+    most: int | None = None,
+    keep_candidates: bool = False,
 ) -> Local | None:
-    """None if there are too many itemsets. `thresholds` is a SELECT like the segments' table."""
-    limit = int(run.options.max_itemsets * _SHARE_OF_LIMIT)
+    """None if there are over `most` itemsets. `thresholds` is a SELECT like the segments' table."""
+    limit = most or int(run.options.max_itemsets * _SHARE_OF_LIMIT)
     options = replace(run.options, top=None, min_count=1, no_rules=True, max_itemsets=limit)
     local = replace(run, options=options, levels=[], details={})
     segments = encode.describe_segments(run, thresholds, coding.segments.segmented)

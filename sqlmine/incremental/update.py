@@ -8,17 +8,17 @@
 from dataclasses import replace
 
 from sqlmine import encode
+from sqlmine.algorithms.subset import mine_subset
 from sqlmine.baskets import Lines
-from sqlmine.encode import Baskets, Coding, Segments
+from sqlmine.encode import Baskets, Segments
 from sqlmine.encode.baskets import line_batches
 from sqlmine.engines import Table
-from sqlmine.errors import LimitError
 from sqlmine.incremental import ledger, tracking
 from sqlmine.incremental.ledger import Delta
 from sqlmine.incremental.state import CannotServe, State
 from sqlmine.incremental.tracking import Tracked
 from sqlmine.run import Run, log
-from sqlmine.search import BasketCounter, count_itemsets, limits, search
+from sqlmine.search import count_itemsets
 
 # The added baskets may yield this many itemsets for each tracked one, and a few more.
 _FOUND_PER_TRACKED = 4
@@ -79,21 +79,19 @@ class _Update:
         return rises
 
     def _with_risers(self, itemsets: Table, added: Baskets, rises: Table) -> Table:
-        segments = self._segments_at(self.sql.segments_to_search(rises), "rise + 1")
-        if not segments.table.rows:
+        sql = self.sql
+        thresholds = sql.segments_at(
+            sql.segments_to_search(rises), self.lines.segmented, "rise + 1"
+        )
+        if not self.engine.row(sql.row_count(thresholds))[0]:
             return itemsets
         log.info("Searching the added baskets")
         most = _FOUND_PER_TRACKED * itemsets.rows + _FEW_ITEMSETS + self.codes.rows
-        options = replace(self.run.options, top=None, min_count=1, no_rules=True, max_itemsets=most)
-        run = Run(self.engine, options)
-        coding: Coding = replace(self.coding, segments=segments)
-        try:
-            limits.check_baskets(run, added, coding)
-            found = search(run, coding, BasketCounter(run, added, coding))
-        except LimitError:
-            raise CannotServe("the added baskets could make too many itemsets frequent") from None
-        risers = self.sql.newly_tracked(found.itemsets, itemsets, rises)
-        return self.engine.scratch("tracked", [self.sql.all_rows(itemsets), risers])
+        found = mine_subset(self.run, self.coding, added, thresholds, most=most)
+        if not found:
+            raise CannotServe("the added baskets could make too many itemsets frequent")
+        risers = sql.newly_tracked(found.itemsets, itemsets, rises)
+        return self.engine.scratch("tracked", [sql.all_rows(itemsets), risers])
 
     def _without_doubts(self, itemsets: Table) -> tuple[Table, int]:
         engine, sql, coding = self.engine, self.sql, self.coding
