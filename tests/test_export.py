@@ -11,7 +11,7 @@ import pyarrow.parquet
 import pytest
 
 import sqlmine
-from sqlmine.readers import export
+from sqlmine.readers import formats
 from tests import oracle
 from tests.helpers import baskets_of
 
@@ -63,7 +63,7 @@ def test_no_rows_are_a_header_or_an_empty_array(db, cli):
     db.mine(baskets_of("a, b"), min_count=1)
     command = ("rules", "lines", "--db", db.target, "--format")
     assert strict_json(cli(*command, "json").out) == []
-    assert cli(*command, "csv").out.startswith("rule_id,antecedent,")
+    assert cli(*command, "csv").out.startswith('"rule_id","antecedent",')
 
 
 def test_text_that_starts_like_a_formula_is_marked_as_text(duckdb_db, tmp_path):
@@ -93,7 +93,7 @@ def test_a_failed_export_leaves_the_earlier_file(db, tmp_path, monkeypatch, fail
         file.write(str(batches.read_next_batch()).encode())
         raise failure
 
-    monkeypatch.setitem(export.WRITERS, "csv", write_some)
+    monkeypatch.setitem(formats.WRITERS, "csv", write_some)
     (folder := tmp_path / "out").mkdir()
     (folder / "r.csv").write_text("earlier")
     with pytest.raises((KeyboardInterrupt, sqlmine.SqlmineError)):
@@ -131,6 +131,6 @@ def test_a_closed_pipe_ends_the_export_quietly(db):
     command = [sys.executable, "-m", "sqlmine", "rules", "lines", "--db", db.target]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*command, "--format", "csv"], **pipes) as process:
-        assert process.stdout.readline().startswith(b"rule_id")
+        assert process.stdout.readline().startswith(b'"rule_id"')
         process.stdout.close()
         assert process.stderr.read() == b""

@@ -282,9 +282,11 @@ class DuckDB(Engine):
         return str(self.row("SELECT current_database()")[0])
 
     def views_on(self, relation: Relation) -> list[Relation]:
+        # Parsing is slow, so it is kept for the views that mention the name.
+        written = self.text.literal(relation.name.replace('"', '""'))
         views = self.rows(
             "SELECT schema_name, view_name, comment, sql FROM duckdb_views()"
-            f" WHERE {_OWN_CATALOGS} AND NOT internal"
+            f" WHERE {_OWN_CATALOGS} AND NOT internal AND contains(lower(sql), lower({written}))"
         )
         return [
             Relation(schema, name, True, comment)

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from sqlmine.arrays import each_element, spelled
 from sqlmine.engines.spool import spooled
 from sqlmine.errors import InputError
 
@@ -95,7 +96,7 @@ def _as_bytes(engine: Postgres, value: str, arrow_type: pa.DataType) -> str:
     """A value's text in UTF-8, spelled as Arrow reads it."""
     if _is_list(arrow_type):
         element = _as_bytes(engine, "element", arrow_type.value_type)
-        spelled = (
+        encoded = (
             f"(SELECT coalesce(string_agg({_bytea(_BEFORE_ELEMENT)} || {element}, ''), '')"
             f" FROM (SELECT unnest({value}) AS element) AS elements HAVING {value} IS NOT NULL)"
         )
@@ -104,8 +105,8 @@ def _as_bytes(engine: Postgres, value: str, arrow_type: pa.DataType) -> str:
         is_temporal = pa.types.is_temporal(arrow_type)
         text = f"to_json({value}) #>> '{{}}'" if is_temporal else f"CAST({value} AS text)"
         is_utf8 = engine.connection.info.encoding == "utf-8"
-        spelled = f"textsend({text})" if is_utf8 else f"convert_to({text}, 'UTF8')"
-    return f"coalesce({spelled}, {_bytea(_NULL)})"
+        encoded = f"textsend({text})" if is_utf8 else f"convert_to({text}, 'UTF8')"
+    return f"coalesce({encoded}, {_bytea(_NULL)})"
 
 
 def _bytea(value: bytes) -> str:
@@ -210,19 +211,19 @@ def _small(batches: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
 def _flat(column: pa.Array) -> pa.Array:
     """A column in a type that CSV can hold, spelled as Postgres reads it."""
     if column.type == pa.uuid():
-        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+        return spelled(column, str)
     if not _is_list(column.type):
         return column
-    column = column.cast(pa.list_(column.type.value_type))
-    elements = _flat(column.flatten()).cast(pa.string())
-    if not pa.types.is_integer(column.type.value_type):
-        escaped = pc.replace_substring_regex(elements, r'(["\\])', r"\\\1")
-        elements = pc.binary_join_element_wise('"', escaped, '"', "")
-    ends = pc.cumulative_sum(column.value_lengths().fill_null(0))
-    offsets = pa.concat_arrays([pa.array([0], ends.type), ends])
-    lists = pa.ListArray.from_arrays(offsets, elements.fill_null("NULL"))
-    literals = pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")
-    return pc.if_else(column.is_valid(), literals, None)
+    lists = each_element(column.cast(pa.list_(column.type.value_type)), _in_array_literal)
+    return pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")
+
+
+def _in_array_literal(elements: pa.Array) -> pa.Array:
+    texts = _flat(elements).cast(pa.string())
+    if not pa.types.is_integer(elements.type):
+        escaped = pc.replace_substring_regex(texts, r'(["\\])', r"\\\1")
+        texts = pc.binary_join_element_wise('"', escaped, '"', "")
+    return texts.fill_null("NULL")
 
 
 def _is_list(arrow_type: pa.DataType) -> bool:

@@ -8,7 +8,7 @@ from sqlmine.engines import Engine
 from sqlmine.publish import Stored
 
 if TYPE_CHECKING:
-    from pyarrow import RecordBatch, RecordBatchReader
+    from pyarrow import Array, RecordBatch, RecordBatchReader
 
 Labels = dict[Any, str]
 
@@ -43,6 +43,8 @@ def with_labels(batches: RecordBatchReader, labels: Labels) -> RecordBatchReader
     """The same rows, with a further column of labels for each column of items."""
     import pyarrow as pa
 
+    from sqlmine.arrays import each_element, spelled
+
     schema = batches.schema
     named = [name for name in schema.names if ITEM_COLUMNS.get(name, name) not in schema.names]
     if not labels or not named:
@@ -51,8 +53,14 @@ def with_labels(batches: RecordBatchReader, labels: Labels) -> RecordBatchReader
         kind = pa.string() if name == "item" else pa.list_(pa.string())
         schema = schema.append(pa.field(ITEM_COLUMNS[name], kind))
 
+    def label_all(items: Array) -> Array:
+        return spelled(items, lambda item: labelled(item, labels))
+
     def extended(batch: RecordBatch) -> RecordBatch:
-        added = [labelled(batch[name].to_pylist(), labels) for name in named]
+        added = [
+            (label_all(batch[name]) if name == "item" else each_element(batch[name], label_all))
+            for name in named
+        ]
         return pa.record_batch([*batch.columns, *added], schema=schema)
 
     return pa.RecordBatchReader.from_batches(schema, map(extended, batches))

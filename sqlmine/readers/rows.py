@@ -15,7 +15,7 @@ from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError
 from sqlmine.publish import Stored
 from sqlmine.readers.display import Preview
-from sqlmine.readers.export import WRITERS, choose_format, replacing
+from sqlmine.readers.export import choose_format, replacing
 from sqlmine.readers.inputs import check_not_input
 from sqlmine.readers.labels import Labels, read_labels, with_labels
 
@@ -80,6 +80,8 @@ class Rows:
         A path's ending gives the format. A file that is there stays whole if the export fails.
         """
         if not isinstance(to, str | os.PathLike):
+            from sqlmine.readers.formats import WRITERS
+
             write = WRITERS[choose_format(None, format)]
             with self._stream() as stream:
                 write(with_labels(stream.batches, stream.labels), to)

@@ -20,6 +20,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
+from sqlmine.arrays import spelled
 from sqlmine.errors import InputError, suggestion
 from sqlmine.options import Options
 from sqlmine.source.uses import layout_columns, matching
@@ -46,9 +47,7 @@ def tidy_column(cells: pa.Array) -> pa.Array:
     """Tidies each cell, and makes the empty ones NULL."""
     text = _bytes_of(cells)
     if not text.isascii() or b"\0" in text:
-        coded = cells.dictionary_encode()
-        distinct = pa.array(map(tidy, coded.dictionary.to_pylist()), pa.string())
-        cells = distinct.take(coded.indices)
+        cells = spelled(cells, tidy)
     cells = pc.ascii_trim_whitespace(cells)
     return pc.if_else(pc.equal(cells, ""), None, cells)
 
