@@ -68,11 +68,6 @@ class Engine(ABC):
     name: ClassVar[str]
     text: ClassVar[SqlText]
     max_name_bytes: ClassVar[int] = 255
-    # Pairs and basket lines that one statement handles best. None leaves it to the engine.
-    pairs_per_batch: ClassVar[int | None] = None
-    lines_per_batch: ClassVar[int | None] = None
-    # How many batches one statement needs in order to keep several cores busy.
-    batches_at_once: ClassVar[int] = 1
 
     def __init__(self, target: Any, access: Access) -> None:
         self.sql = Macros(self.name)

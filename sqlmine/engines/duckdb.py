@@ -52,7 +52,6 @@ class NoDatabaseError(InputError):
 class DuckDB(Engine):
     name = "duckdb"
     text = SqlText(DuckDBDialect())
-    pairs_per_batch = 2_000_000
 
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)

@@ -70,8 +70,6 @@ class Postgres(Engine):
     name = "postgres"
     text = SqlText(PostgresDialect())
     max_name_bytes = 63
-    pairs_per_batch = 20_000_000
-    batches_at_once = 6
 
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)
