@@ -159,7 +159,9 @@ CASES = [
         on(NAME, "refresh", full_refresh=True, source="sales"),
         _BEFORE_GROWTH,
     ),
+    Case("`refresh --incremental`, the first", on(NAME, "refresh", incremental=True), (mine(),)),
     Case("`run`, the first time", _RUN),
+    Case("`run --full-refresh`", Call("run", _RUN.options | {"full_refresh": True}), (_RUN,)),
     Case("`run --select`, unchanged", Call("run", _RUN.options | {"select": [NAME]}), (_RUN,)),
     Case("`rules`", on("shop", "rules")),
     Case(
@@ -171,7 +173,7 @@ CASES = [
         for ending in ("csv", "json", "parquet")
     ),
     Case("`itemsets`", on("shop", "itemsets")),
-    Case("`itemsets -o` csv", on("shop", "itemsets", output="exported.csv")),
+    Case("`itemsets --format csv -o`", on("shop", "itemsets", format="csv", output="exported")),
     Case("`recommend --has`", on("shop", "recommend", has=["sku-11", "sku-12", "sku-20"])),
     Case("`recommend --into`", on("shop", "recommend", source="sales", into="offers")),
     Case(
@@ -184,6 +186,10 @@ CASES = [
     ),
     Case("`evaluate`", on("shop", "evaluate", source="sales")),
     Case("`report`", on("shop", "report", output="report.html")),
+    Case(
+        "`report --with --limit`",
+        on("shop", "report", output="report.html", with_="sku-11", limit=100),
+    ),
     Case("`list`", Call("list"), (mine("first_sales"),)),
     Case("`drop`", on(NAME, "drop"), (mine(incremental=True),)),
     Case("`example`", Call("example")),

@@ -22,12 +22,12 @@ def perform(db: Any, call: Call) -> None:
         _FUNCTIONS[call.command](db=db, **options)
         return
     method = getattr(sqlmine.open(db, options.pop("name")), call.command)
-    output = options.pop("output", None)
+    output, format = options.pop("output", None), options.pop("format", None)
     if call.command == "report":
         method(output, **options)
         return
     rows = method(**options).rules if call.command == "evaluate" else method(**options)
     if output:
-        rows.export(output)
+        rows.export(output, format)
     else:
         rows.preview(TABLE_ROWS)
