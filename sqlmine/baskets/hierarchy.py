@@ -38,7 +38,8 @@ def read_ancestry(run: Run) -> Table:
 def with_ancestors(run: Run, lines: Lines) -> Lines:
     engine, sql = run.engine, run.engine.sql
     read_ancestry(run)
-    select = sql.lines_with_ancestors(lines, lines.column_names(engine), run.ancestry)
+    names = [column.name for column in lines.columns(engine)]
+    select = sql.lines_with_ancestors(lines, names, run.ancestry)
     lines = replace(lines, relation=engine.scratch("lines", select).name, is_table=True)
     outside, example, inside = engine.row(sql.items_outside_hierarchy(lines, run.ancestry))
     if outside and not inside:

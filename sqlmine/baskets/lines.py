@@ -19,10 +19,8 @@ class Lines:
     weighted: bool = False
     is_table: bool = False  # as for a Source
 
-    def column_names(self, engine: Engine) -> list[str]:
-        return [
-            column.name for column in engine.columns(engine.sql.all_rows(f"{self.relation} AS t"))
-        ]
+    def columns(self, engine: Engine) -> list[Column]:
+        return engine.columns(engine.sql.all_rows(f"{self.relation} AS lines"))
 
 
 def stratum_columns(options: Options) -> list[str]:

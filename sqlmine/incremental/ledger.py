@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlmine.baskets import Lines
 from sqlmine.encode.baskets import line_batches
 from sqlmine.engines import Engine, Table
-from sqlmine.incremental.state import CannotServe, State, line_columns
+from sqlmine.incremental.state import CannotServe, State
 from sqlmine.run import Run
 
 # Few enough baskets that most buckets are unchanged, and few enough buckets to add up quickly.
@@ -30,7 +30,7 @@ class Delta:
 def all_baskets(run: Run, lines: Lines) -> Delta:
     """The entries of a new ledger."""
     engine = run.engine
-    hashed = engine.sql.hashed_lines(lines, line_columns(engine, lines))
+    hashed = engine.sql.hashed_lines(lines, lines.columns(engine))
     items = engine.scratch("item_ids", engine.sql.with_new_items(lines, hashed))
     (size,) = engine.row(engine.sql.row_count(hashed))
     entries = engine.scratch("entries", _entries(run, lines, hashed, items, size))
@@ -40,7 +40,7 @@ def all_baskets(run: Run, lines: Lines) -> Delta:
 def changed_baskets(run: Run, lines: Lines, state: State) -> Delta | None:
     """How the lines differ from the ledger. If they do not, they are read only once."""
     engine = run.engine
-    sql, columns = engine.sql, line_columns(engine, lines)
+    sql, columns = engine.sql, lines.columns(engine)
     hashed = sql.hashed_lines(lines, columns)
     buckets = 2 ** (state.current_baskets // _BASKETS_PER_BUCKET).bit_length()
     with engine.counting_pairs(buckets, state.baskets.rows):

@@ -66,10 +66,6 @@ class State:
         return tables
 
 
-def line_columns(engine: Engine, lines: Lines) -> list[Column]:
-    return engine.columns(f"SELECT * FROM {lines.relation} AS lines")
-
-
 def _intact(engine: Engine, stored: Stored, suffix: str, rows: int) -> Table:
     """A table of the last run, which left it with this many rows."""
     sql, name = engine.sql, stored.name.table(engine, suffix)
@@ -79,7 +75,7 @@ def _intact(engine: Engine, stored: Stored, suffix: str, rows: int) -> Table:
 
 
 def _types(engine: Engine, lines: Lines) -> dict[str, str]:
-    return {column.name: column.type for column in line_columns(engine, lines)}
+    return {column.name: column.type for column in lines.columns(engine)}
 
 
 def _ancestry(run: Run, items: Table) -> int | None:

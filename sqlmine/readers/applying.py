@@ -73,8 +73,8 @@ class Applying:
         engine, sql = self.run.engine, self.run.engine.sql
         known = sql.known_items(self.table("rules"), None, self.segmented)
         stored, found = (
-            {column.name: column for column in engine.columns(select)}
-            for select in (known, f"SELECT * FROM {lines.relation} AS lines")
+            {column.name: column for column in columns}
+            for columns in (engine.columns(known), lines.columns(engine))
         )
         item = sql.same_value("item", not _are_comparable(stored["item"], found["item"]), False)
         if not self.segmented:

@@ -136,7 +136,7 @@ def _read(site: Site, source: Source) -> Holding:
     item_lines = encode.count_item_lines(run, lines, segments)
     types = {
         column.name: SiteType.read(site, column)
-        for column in engine.columns(engine.sql.all_rows(f"{lines.relation} AS lines"))
+        for column in lines.columns(engine)
         if column.name in ("item", "segment")
     }
     items = engine.scratch("numbered", engine.sql.numbered_items(item_lines))
