@@ -71,11 +71,11 @@ monotonically_increasing_id(){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 e
 
 {# Among many items few pairs repeat, so it is cheaper to shuffle the lines than their pairs.
    But one task then gets all baskets of a common item, which rules it out for large data. #}
-{% macro spark__cluster_by(column, values=0, rows=0) -%}
-{{ 'DISTRIBUTE BY ' ~ column if values > 4096 and 0 < rows < 2000000 else '' }}
+{% macro spark__cluster_by(column, values, rows) -%}
+{{ 'DISTRIBUTE BY ' ~ column if values > 4096 and rows < 2000000 else '' }}
 {%- endmacro %}
 
-{% macro spark__cluster_key(column, values, rows=0) -%}
+{% macro spark__cluster_key(column, values, rows) -%}
 {{ column ~ ', ' if sqlmine.spark__cluster_by(column, values, rows) else '' }}
 {%- endmacro %}
 
