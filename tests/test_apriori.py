@@ -156,7 +156,7 @@ PLANS = {
     "batches of lines": ("rowid BETWEEN", {}),
     "narrowed bitmaps": ("WHERE pair_id IN", {"narrowing_pays": {"many": 0}}),
     "bitmaps of items": ("rowid & 511", {"item_bitmaps_pay": {"few": 10**6}}),
-    "bitmaps of pairs": ("_positions", {}),
+    "bitmaps of pairs": ("_positions", {"bitmap_batches_at_once": {"many": 0}}),
     "batches of splits": ("itemset_key % ", {"split_batches": {"size": 200}}),
     "long baskets aside": ("with_first", {"lengths_to_pair": {"long": 30}}),
 }

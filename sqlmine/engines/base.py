@@ -186,6 +186,11 @@ class Engine(ABC):
         """Sets the planner for sqlmine's own statements, until the transaction ends."""
 
     @contextmanager
+    def side_by_side(self) -> Iterator[None]:
+        """Sets the engine up for statements that are a UNION ALL of batches."""
+        yield
+
+    @contextmanager
     def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
         """Sets the engine up to group `rows` rows by an integer below `keys`.
 

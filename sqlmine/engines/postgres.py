@@ -187,11 +187,11 @@ class Postgres(Engine):
         self._set(_PLANNER)
 
     @contextmanager
-    def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
+    def side_by_side(self) -> Iterator[None]:
         # Without parallel scans, each process takes whole batches and no groups need merging.
         setting = "min_parallel_table_scan_size"
         self._set({setting: "715827882"})
-        yield False
+        yield
         self._set({setting: self._settings_before[setting]})
 
     def _set(self, settings: dict[str, str]) -> None:

@@ -52,7 +52,10 @@ def _pair_bitmaps(run: Run, baskets: Baskets, candidates: Table) -> Table:
             positions = engine.scratch("positions", select)
             select = sql.other_items(baskets, pairs, share, shares, positions, positions.rows)
             others = engine.scratch("others", select)
-            yield sql.pair_bitmaps(baskets, positions, others, pairs, share, shares, positions.rows)
+            with engine.side_by_side():
+                yield sql.pair_bitmaps(
+                    baskets, positions, others, pairs, share, shares, positions.rows
+                )
             engine.discard(others, positions)
 
     bitmaps = engine.scratch("bitmaps", selects())

@@ -53,7 +53,7 @@ class BasketCounter:
         paired = baskets.lengths[: int(self._sql.lengths_to_pair(baskets.lengths, floor))]
         limits.check_pair_work(self._run, paired)
         pairs = sum(each.pairs for each in paired)
-        with engine.counting_pairs(baskets.stride**2, pairs) as in_array:
+        with engine.side_by_side(), engine.counting_pairs(baskets.stride**2, pairs) as in_array:
             segments = coding.segments.table.rows
             statements = 1 if in_array else int(self._sql.pair_statements(baskets, pairs, segments))
             for statement in range(statements):

@@ -14,7 +14,9 @@
         {% set counts = sqlmine.pair_counts(d, baskets, paired, floor, statement, statements) %}
         {% do selects.append(sqlmine.frequent_pairs(d, counts, baskets.coded.name, segments.name)) %}
     {% endfor %}
+    {% do d.dbt_side_by_side(run, true) %}
     {% set level = sqlmine.dbt_scratch(run, 'level_2', selects, none if run.options.top else run.options.max_itemsets) %}
+    {% do d.dbt_side_by_side(run, false) %}
     {% do d.dbt_counted_pairs(run) %}
     {% do return(level) %}
 {% endmacro %}
@@ -51,9 +53,11 @@
         {% set others = sqlmine.dbt_scratch(run, 'others', sqlmine.other_items(
             d, baskets, pairs.name, share, shares, positions.name, positions.rows
         )) %}
+        {% do d.dbt_side_by_side(run, true) %}
         {% do sqlmine.dbt_fill(run, bitmaps, sqlmine.pair_bitmaps(
             d, baskets, positions.name, others.name, pairs.name, share, shares, positions.rows
         )) %}
+        {% do d.dbt_side_by_side(run, false) %}
         {% do sqlmine.dbt_discard(run, [others, positions]) %}
     {% endfor %}
     {% do return(bitmaps) %}

@@ -7,6 +7,7 @@
      dbt_write(table, statement)               runs it, and gives the number of rows written
      dbt_drop(tables), dbt_describe(table)     statements
      dbt_tune(run), dbt_restore(run)           set the planner for sqlmine's statements, and back
+     dbt_side_by_side(run, is_on)              sets it for a UNION ALL of batches, and back
      dbt_counting_pairs(run, keys, rows)       sets it for pairs, and says if they need no batches
      dbt_counted_pairs(run)                    undoes that #}
 {% macro dbt_start_run(options) %}

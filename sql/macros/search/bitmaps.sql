@@ -64,6 +64,16 @@ WHERE rowid BETWEEN {{ first + share * width }} AND {{ first + (share + 1) * wid
 {# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
    The block's number also tells the share and, in its last six bits, the plane. #}
 {% macro pair_bitmaps(d, baskets, positions, others, pairs, share, shares, rows) %}
+{% set batches = sqlmine.bitmap_batches_at_once(d, rows) | int %}
+{% for batch in range(batches) %}
+({{ sqlmine.batch_of_bitmaps(d, baskets, positions, others, pairs, share, shares, rows, batch, batches) | trim }})
+{{ 'UNION ALL' if not loop.last else '' }}
+{% endfor %}
+{% endmacro %}
+
+
+{# The same, for a share of the first items. #}
+{% macro batch_of_bitmaps(d, baskets, positions, others, pairs, share, shares, rows, batch, batches) %}
 {% set plane = ['plane'] if baskets.weighted else [] %}
 WITH marks AS (
     SELECT
@@ -72,6 +82,9 @@ WITH marks AS (
         (CAST(position >> 9 AS BIGINT) * {{ shares }} + {{ share }}) * 64{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit('position & 511') | indent(8) }}
     FROM {{ d.spread(positions, ['basket_id', 'first_code', 'position'] + plane, rows) }} AS positions
+    {% if batches > 1 %}
+    WHERE first_code % {{ batches }} = {{ batch }}
+    {% endif %}
 ),
 occurrences AS (
     SELECT marks.*, {{ d.unnest('others.codes') }} AS other_code

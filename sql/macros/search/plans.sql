@@ -55,6 +55,12 @@
 {% macro pair_batches_at_once(d, pairs, many=300000) %}{{ d.batches_at_once() if pairs > many else 1 }}{% endmacro %}
 
 
+{# Each batch of bitmaps hashes the same baskets, so they are fewer. #}
+{% macro bitmap_batches_at_once(d, positions, many=30000) %}
+{{ [d.batches_at_once() | int, 3] | min if positions > many else 1 }}
+{% endmacro %}
+
+
 {# Bitmaps of items beat those of pairs up to a `few` candidates for each item of a basket. #}
 {% macro item_bitmaps_pay(baskets, candidates, few=500) %}
 {{ (not baskets.weighted and candidates * baskets.size < few * baskets.lines) | int }}

@@ -34,6 +34,8 @@ FROM (DESCRIBE {{ table }})
 {% endmacro %}
 
 {# This setting ends with the model's connection. #}
+{% macro duckdb__dbt_side_by_side(run, is_on) %}{% endmacro %}
+
 {% macro duckdb__dbt_counting_pairs(run, keys, rows) %}
     {% set bits = (keys + 2).bit_length() %}
     {% set in_array = bits <= 22 and rows >= 2 ** bits %}
