@@ -259,3 +259,12 @@ def test_other_options_give_the_tables_of_apriori(db, options):
     for algorithm in ALGORITHMS.values():
         if not ("time" in options and "partition_by" in algorithm):
             assert tables(**algorithm) == expected
+
+
+def test_a_finished_work_table_gives_its_memory_back(duckdb_db):
+    used = "SELECT sum(memory_usage_bytes) FROM duckdb_memory()"
+    with Database(duckdb_db.target).connect() as engine, engine.transaction():
+        table = engine.scratch("large", "SELECT hash(range) AS a, [range] AS b FROM range(1000000)")
+        (before,) = engine.row(used)
+        engine.discard(table)
+        assert engine.row(used)[0] < before / 4

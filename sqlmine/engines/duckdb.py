@@ -41,6 +41,7 @@ _WRONG_STATEMENT = (
 _OWN_CATALOGS = "database_name IN (current_database(), 'temp')"
 _TEMPORARY = "temp"
 _MOST_ARRAY_BITS = 22
+_ROWS_WORTH_FREEING = 100_000
 _ABORT_POLICY = "transaction_invalidation_policy"
 _SIDE_CHOOSER = "build_side_probe_side"
 
@@ -158,6 +159,15 @@ class DuckDB(Engine):
         finally:
             with suppress(duckdb.Error):  # an aborted transaction takes the view with it
                 self.connection.unregister(view)
+
+    def discard(self, *tables: Table | str) -> None:
+        # A dropped table keeps its memory until the transaction ends. A dropped column does not.
+        for table in tables:
+            if isinstance(table, Table) and table.rows > _ROWS_WORTH_FREEING:
+                names = [self.text.identifier(each.name) for each in self.columns(f"FROM {table}")]
+                changes = ["ADD sqlmine_left BOOLEAN", *(f"DROP {name}" for name in names)]
+                self.execute("; ".join(f"ALTER TABLE {table} {change}" for change in changes))
+        super().discard(*tables)
 
     @contextmanager
     def transaction(
