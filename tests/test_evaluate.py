@@ -136,7 +136,7 @@ def test_the_stored_filter_applies_only_to_the_source_that_was_mined(db, cli):
     keys = [row["basket"] for row in json.loads(cli(*command, "--format", "json").out)]
     assert keys == [3, 4, 5, 6]
     assert "Baskets: 7." in cli(*command, "lines").out
-    assert cli(*command, "--missing", "--format", "csv").out.split("\r\n")[1] == (
+    assert cli(*command, "--missing", "--format", "csv").out.splitlines()[1] == (
         '14,"[""a"", ""f""]"'
     )
 

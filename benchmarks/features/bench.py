@@ -19,15 +19,14 @@ class Bench:
     target: Target
     inputs: Inputs
 
-    def set_up(self, case: Case) -> Call:
+    def set_up(self, case: Case, finished: Case | None = None) -> Call:
         """Brings the database to where the case starts, and gives its call."""
-        if self._has(f"{NAME}_runs"):
+        if case.after and case.after != finished:
+            perform(self.target.db, self.set_up(case.after))
+        if not case.after and self._has(f"{NAME}_runs"):
             sqlmine.drop(self.target.db, NAME)
-        for step in case.before:
-            if isinstance(step, Call):
-                perform(self.target.db, self.provide(step))
-            else:
-                self.execute(step)
+        for statement in case.before:
+            self.execute(statement)
         return self.provide(case.call)
 
     def provide(self, call: Call) -> Call:
@@ -62,8 +61,9 @@ class Bench:
             return self.inputs.workbook()
         if source in shop.FILES:
             return self.inputs.file(source)
-        if source in shop.TABLES and not self._has(source):
-            self.target.load(self.inputs.select(shop.TABLES[source]), source)
+        table = source.rpartition("FROM ")[2]
+        if not self._has(table):
+            self.target.load(self.inputs.select(shop.TABLES[table]), table)
         return source
 
     def _has(self, table: str) -> bool:

@@ -32,11 +32,13 @@ def _timings(
     attempt: Callable[[Bench, Call, float], Run], bench: Bench, cases: Iterable[Case], cap: float
 ) -> Timings:
     perform(bench.target.db, bench.provide(WARM_UP))
+    finished = None
     for case in cases:
-        call = bench.set_up(case)
+        call = bench.set_up(case, finished)
         started = time.perf_counter()
         run = attempt(bench, call, cap)
-        if run["outcome"] == "done":
+        finished = case if run["outcome"] == "done" else None
+        if finished:
             run["seconds"] = round(time.perf_counter() - started, 3)
             if call.mines:
                 run |= {table: bench.count(f"{NAME}_{table}") for table in ("itemsets", "rules")}

@@ -64,4 +64,4 @@ def _spark(folder: Path) -> Iterator[Target]:
 
 
 ENGINES = {"duckdb": _duckdb, "postgres": _postgres, "spark": _spark}
-USUAL_LINES = {"duckdb": 1_000_000, "postgres": 200_000, "spark": 100_000}
+USUAL_LINES = {"duckdb": 1_000_000, "postgres": 100_000, "spark": 50_000}

@@ -35,7 +35,7 @@ class Report:
             counts = [self._counts(lines, case) for lines in self._sizes]
             rows.append([case.name, *times, *(f"{min(c)[0]:,}" if c else "" for c in counts)])
         parts = [
-            f"### {self.engine}: seconds for {self._sizes[0]:,} and {self._sizes[1]:,} lines",
+            f"## {self.engine}: seconds for {self._sizes[0]:,} and {self._sizes[1]:,} lines",
             "\n".join(f"| {' | '.join(row)} |" for row in rows),
         ]
         for title, notes in [

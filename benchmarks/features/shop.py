@@ -51,8 +51,9 @@ FROM (SELECT range AS n, {_zipf(8, "range", 11)} AS kind FROM range({{lines}} //
 # A tenth of the events are one device's, and a tenth of the points lie in one place.
 _EVENTS = f"""
 SELECT CASE WHEN n % 10 = 0 THEN 0 ELSE n // 200 + 1 END AS basket,
-    TIMESTAMP '2026-01-01' + to_seconds(CAST({_uniform("n", 1)} * 864000 AS BIGINT)) AS seen,
-    'alarm ' || {_zipf(40, "n", 2)} AS item FROM {_ROWS}"""
+    TIMESTAMP '2026-01-01' + to_seconds(CAST({_uniform("n", 1)} * seconds AS BIGINT)) AS seen,
+    'alarm ' || {_zipf(40, "n", 2)} AS item
+FROM (SELECT n, CASE WHEN n % 10 = 0 THEN {{lines}} ELSE 864000 END AS seconds FROM {_ROWS})"""
 _POINTS = f"""
 SELECT {_uniform("n", 1)} * spread AS x, {_uniform("n", 2)} * spread AS y,
     x / 111000 + 170 AS lon, y / 111000 AS lat, 'kind ' || {_zipf(13, "n", 3)} AS item
@@ -71,24 +72,20 @@ TABLES = {
     "customers": _CUSTOMERS,
     "events": _EVENTS,
     "points": _POINTS,
-    "shuffled": "SELECT basket, item FROM {sales} ORDER BY hash(basket, item)",
-    "uuid_keys": "SELECT CAST(md5(basket || '') AS UUID) AS basket, item FROM {sales}",
-    "long_keys": "SELECT sha256(basket || '') AS basket, item FROM {sales}",
-    "huge_baskets": """SELECT basket, item FROM {sales} UNION ALL
-        SELECT -1 - crawler, 'sku-' || sku FROM range(5) AS c (crawler), range(50000) AS s (sku)""",
-    "one_offs": """SELECT basket,
+    "shuffled": """SELECT CAST(md5(basket || '') AS UUID) AS uuid_key,
+        sha256(basket || '') AS long_key, item FROM {sales} ORDER BY hash(basket, item)""",
+    # Half of the lines have an item of their own, and five baskets have 50,000 items.
+    "outliers": """SELECT basket,
         CASE WHEN hash(basket, sku) % 2 = 0 THEN item ELSE item || '-' || basket END AS item
-        FROM {sales}""",
+        FROM {sales} UNION ALL
+        SELECT -1 - crawler, 'sku-' || sku FROM range(5) AS c (crawler), range(50000) AS s (sku)""",
 }
 OTHER_REGION = "SELECT basket, item FROM {sales} WHERE basket % 2 = 1"
 
 # The rows of each file, and the options with which COPY writes them.
 FILES = {
     "sales.parquet": ("FROM {sales}", "FORMAT parquet"),
-    "sales.csv": ("FROM {sales}", "FORMAT csv"),
-    "sales.tsv.gz": ("SELECT basket, item FROM {sales}", "DELIMITER '\t', COMPRESSION gzip"),
     "sales.jsonl": ("SELECT basket, item FROM {sales}", "FORMAT json"),
-    "sales.dat": (f"SELECT string_agg(sku, ' ') {_PER_BASKET}", "FORMAT csv, HEADER false"),
     "baskets.csv": (
         f"SELECT basket || ',' || string_agg(item, ',') {_PER_BASKET}",
         "HEADER false, QUOTE ''",
