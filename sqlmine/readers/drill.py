@@ -35,6 +35,7 @@ def baskets_of_rule(
             # One statement reads the lines, so a role that cannot make work tables needs none.
             is_plain = not (run.options.hierarchy is not None or run.options.near)
             lines = layout_lines(run, source) if is_plain else stored.read(source)
+            engine.tune()  # or a planner that expects one basket scans the lines for each
             select = engine.sql.baskets_of_rule(
                 lines, rule, stored.same(lines), missing, stored.key_names(lines), limit
             )
