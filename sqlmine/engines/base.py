@@ -229,6 +229,10 @@ class Engine(ABC):
     def load(self, label: str, batches: pyarrow.RecordBatchReader) -> Table:
         """A work table with rows from outside the database."""
 
+    def attach(self, label: str, rows: pyarrow.Table) -> Table:
+        """Rows from outside the database, to read until the transaction ends."""
+        return self.load(label, rows.to_reader())
+
     def own_frame(self, frame: Any) -> str | None:
         """A name for a data frame that is in this database already, or None for any other."""
         return None

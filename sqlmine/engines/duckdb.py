@@ -58,7 +58,7 @@ class DuckDB(Engine):
         super().__init__(target, access)
         self._owns_connection = isinstance(target, str)
         self._settings_before: dict[str, object] = {}
-        self._closing = ExitStack()
+        self._closing, self._attached = ExitStack(), ExitStack()
         self.connection: duckdb.DuckDBPyConnection = (
             _open(target, access) if self._owns_connection else target
         )
@@ -152,10 +152,18 @@ class DuckDB(Engine):
         yield self
 
     def load(self, label: str, batches: pyarrow.RecordBatchReader) -> Table:
-        view = f"sqlmine_{self.run_id}_incoming"
-        self.connection.register(view, batches)
-        try:
+        with self._registered(label, batches) as view:
             return self.scratch(label, f"SELECT * FROM {view}")
+
+    def attach(self, label: str, rows: pyarrow.Table) -> Table:
+        return Table(self._attached.enter_context(self._registered(label, rows)), len(rows))
+
+    @contextmanager
+    def _registered(self, label: str, rows: object) -> Iterator[str]:
+        view = f"sqlmine_{self.run_id}_incoming_{label}"
+        self.connection.register(view, rows)
+        try:
+            yield view
         finally:
             with suppress(duckdb.Error):  # an aborted transaction takes the view with it
                 self.connection.unregister(view)
@@ -184,6 +192,7 @@ class DuckDB(Engine):
             elif self.rows(f"FROM duckdb_settings() WHERE name = 'default_{_ABORT_POLICY}'"):
                 # From DuckDB 2, even a misspelt column would abort the caller's transaction.
                 self._set(f"current_{_ABORT_POLICY}", "SYNTACTIC_ERRORS_DO_NOT_INVALIDATE")
+            stack.enter_context(self._attached)
             try:
                 yield
             except BaseException:

@@ -65,8 +65,7 @@ def fetch(engine: Postgres, select: str, table: str | None) -> pa.Table:
         name, arrow_type = f"column_{place}", _carried_as(column.type.removesuffix("[]"))
         arrow_type = pa.list_(arrow_type) if column.kind == "array" else arrow_type
         fields.append(pa.field(column.name, arrow_type))
-        value = _as_bytes(engine, name, arrow_type)
-        packed[name] = f"string_agg({value}, {_bytea(_BETWEEN_VALUES)})"
+        packed[name] = _packed(engine, name, arrow_type)
     schema = pa.schema(fields)
     batches = _batches(
         engine, select, table, names=", ".join(packed), packed=", ".join(packed.values())
@@ -90,6 +89,13 @@ def _batches(engine: Postgres, select: str, table: str | None, **columns: str) -
         # Grouping by a sort may reorder the rows of a batch. An xid can only be hashed.
         batch = f"CAST(CAST({batch} AS text) AS xid) ORDER BY min(place)"
     return _NUMBERED_BATCHES.format(select=select, batch=batch, **columns)
+
+
+def _packed(engine: Postgres, column: str, arrow_type: pa.DataType) -> str:
+    """The aggregate that joins a column's values."""
+    if pa.types.is_integer(arrow_type):  # the commonest case, which is quicker as lines of CSV
+        return f"textsend(string_agg(coalesce(CAST({column} AS text), ''), chr(10)) || chr(10))"
+    return f"string_agg({_as_bytes(engine, column, arrow_type)}, {_bytea(_BETWEEN_VALUES)})"
 
 
 def _as_bytes(engine: Postgres, value: str, arrow_type: pa.DataType) -> str:
@@ -116,15 +122,26 @@ def _bytea(value: bytes) -> str:
 def _unpacked(packed: Sequence[bytes], schema: pa.Schema) -> pa.RecordBatch:
     columns = []
     for field, joined in zip(schema, packed, strict=True):
-        values = pc.split_pattern(pa.array([joined]), _BETWEEN_VALUES).values
         try:
-            columns.append(_from_bytes(values, field.type))
+            columns.append(_column(joined, field))
         except pa.ArrowInvalid as error:
             raise InputError(
                 f'The column "{field.name}" has a value that Arrow cannot hold: {error}.'
                 " Cast the column to text."
             ) from None
     return pa.record_batch(columns, schema=schema)
+
+
+def _column(joined: bytes, field: pa.Field) -> pa.Array:
+    if not pa.types.is_integer(field.type):
+        return _from_bytes(pc.split_pattern(pa.array([joined]), _BETWEEN_VALUES).values, field.type)
+    lines = pyarrow.csv.read_csv(
+        pa.BufferReader(joined),
+        pyarrow.csv.ReadOptions(column_names=[field.name], use_threads=False),
+        pyarrow.csv.ParseOptions(ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(column_types={field.name: field.type}),
+    )
+    return lines.column(0).combine_chunks()
 
 
 def _from_bytes(values: pa.Array, arrow_type: pa.DataType) -> pa.Array:
@@ -221,7 +238,7 @@ def _flat(column: pa.Array) -> pa.Array:
 def _in_array_literal(elements: pa.Array) -> pa.Array:
     texts = _flat(elements).cast(pa.string())
     if not pa.types.is_integer(elements.type):
-        escaped = pc.replace_substring_regex(texts, r'(["\\])', r"\\\1")
+        escaped = pc.replace_substring(pc.replace_substring(texts, "\\", "\\\\"), '"', '\\"')
         texts = pc.binary_join_element_wise('"', escaped, '"', "")
     return texts.fill_null("NULL")
 

@@ -92,7 +92,7 @@ class Workplace:
 
     def _moved_here(self, label: str, select: str, table: str | None = None) -> Table:
         rows = self.home.engine.fetch(select, table)
-        return self._count(self.run.engine.load(label, rows.to_reader()))
+        return self._count(self.run.engine.attach(label, rows))
 
     def _count(self, moved: Table) -> Table:
         self.run.details["rows_moved"] = self.run.details.get("rows_moved", 0) + moved.rows
