@@ -30,8 +30,8 @@ _QUOTED = re.compile(
     r"|--(?P<remark>[^\n]*)|/\*(?P<remarks>.*?)\*/",
     re.DOTALL,
 )
-# A text such as '%?token=abc' is data: a token is a secret only in an address.
-_ADDRESS = re.compile(r"\A\w+:|://|(password|passwd|pwd)\s*=", re.IGNORECASE)
+# A token is a secret only in an address, and a pattern such as '%?password=1%' is no address.
+_ADDRESS = re.compile(r"(?!%)(\w+:|.*(://|(password|passwd|pwd)\s*=))", re.IGNORECASE | re.DOTALL)
 _PLACEHOLDER = re.compile(r"(%[sL]?|\{\})?")  # of LIKE or format()
 
 
@@ -73,8 +73,8 @@ def masked(sql: str) -> str:
 
 
 def is_masked(sql: str) -> bool:
-    """Whether SQL has the mask in place of a password, and so cannot connect."""
-    found = map(_address, _QUOTED.finditer(sql))
+    """Whether SQL has the mask for a password outside its comments, and so cannot connect."""
+    found = (_address(each) for each in _QUOTED.finditer(sql) if each[0][0] not in "-/")
     return any(address[start:end] == MASK for address, spans in found for start, end in spans)
 
 
@@ -90,7 +90,7 @@ def _address(quoted: re.Match[str]) -> tuple[str, list[tuple[int, int]]]:
     text = quoted[str(quoted.lastgroup)]
     text = text.replace("\\'", "''") if quoted["escaped"] else text
     text = text.replace("''", "'") if quoted[0][0] == "'" else text
-    matches = _matches(text) if _ADDRESS.search(text) else []
+    matches = _matches(text) if _ADDRESS.match(text) else []
     real = (match for match in matches if not _PLACEHOLDER.fullmatch(match["password"]))
     return text, [match.span("password") for match in real]
 

@@ -295,3 +295,13 @@ def test_the_measures_of_a_rule(db):
 def test_conviction_is_infinite_at_confidence_1(db):
     result = db.mine(baskets_of("2×ab, b"), min_count=2)
     assert {row.antecedent[0]: row.conviction for row in result.rules} == {"a": math.inf, "b": 1}
+
+
+@pytest.mark.parametrize("top", [1000, 40_000])
+def test_top_is_not_judged_by_a_threshold_that_has_yet_to_rise(duckdb_db, top):
+    duckdb_db.execute(
+        "CREATE TABLE lines AS FROM range(40000) AS b (basket), range(30) AS i (item)"
+        " WHERE hash(hash(basket, item)) % 50 > 0"
+    )
+    result = duckdb_db.mine(top=top, no_rules=True)
+    assert top <= result.run.itemsets - 30 < 1.1 * top

@@ -111,3 +111,16 @@ def test_an_unknown_name_in_an_expression_gets_advice(mine):
     source = "SELECT * FROM 'b.csv'"
     assert 'Did you mean "price"?' in mine("--value", "2 * pirce", source=source).err
     assert "single quotes: 'north'" in mine("--where", 'shop = "north"').err
+
+
+def test_a_preview_rounds_measures_but_not_keys():
+    row = {
+        "account": 1234567,
+        "lat\x1b": 51.5074,
+        "item": 1.234,
+        "basket_count": 1234,
+        "lift": 1.234,
+    }
+    preview = Preview.of({name: [value] for name, value in row.items()})
+    assert preview.cells == [["1234567", "51.5074", "1.234", "1,234", "1.23"]]
+    assert preview.titles[1] == "lat\\x1b"

@@ -75,7 +75,3 @@ class _SubsetCounter(BasketCounter):
             select = self._sql.sized_codes(candidates, size)
             self.kept.append(self._run.engine.scratch("kept", select))
         return super().candidates(candidates, size, floor)
-
-    def discard_bitmaps(self) -> None:
-        if self._bitmaps:
-            self._run.engine.discard(self._bitmaps.table)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -24,6 +25,11 @@ Kind = Literal[
     "text", "integer", "number", "boolean", "date", "timestamp", "uuid", "array", "other"
 ]
 Row = tuple[Any, ...]
+
+
+def kind_of(type_name: str, forms: Mapping[Kind, str]) -> Kind:
+    """The first kind whose pattern the name of a type fits."""
+    return next((kind for kind, form in forms.items() if re.fullmatch(form, type_name)), "other")
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 from sqlglot.dialects.duckdb import DuckDB as DuckDBDialect
 
-from sqlmine.engines.base import Access, Column, Engine, Kind, Relation, Row, Table
+from sqlmine.engines.base import Access, Column, Engine, Kind, Relation, Row, Table, kind_of
 from sqlmine.engines.duckdb_spill import private_spill_folder, temporary_spill_folder
 from sqlmine.errors import DatabaseError, InputError, StatementError
 from sqlmine.option_values import byte_size
@@ -31,6 +31,7 @@ _KINDS: dict[Kind, str] = {
     "uuid": r"UUID",
     "timestamp": r"TIMESTAMP.*",
 }
+_kind = partial(kind_of, forms=_KINDS)
 _WRONG_STATEMENT = (
     duckdb.BinderException,
     duckdb.CatalogException,
@@ -376,7 +377,3 @@ def _first_lines(error: Exception) -> str:
     """An error's text without the excerpt of our statement."""
     lines = re.split(r"\n\s*\n|\nLINE \d", str(error))[0]
     return " ".join(re.sub(r"^[A-Za-z ]+ Error: ", "", lines).split())
-
-
-def _kind(type_name: str) -> Kind:
-    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, type_name)), "other")

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,7 +18,7 @@ from pyspark.sql import DataFrame, SparkSession
 from sqlglot.dialects.spark import Spark as SparkDialect
 
 from sqlmine.engines import spark_arrow, spark_session, spark_settings, spark_sizes
-from sqlmine.engines.base import Access, Column, Engine, Kind, Output, Relation, Row, Table
+from sqlmine.engines.base import Access, Column, Engine, Kind, Output, Relation, Row, Table, kind_of
 from sqlmine.engines.spark_catalog import Catalog
 from sqlmine.engines.spark_sizes import Size, WorkTable
 from sqlmine.errors import DatabaseError, InputError
@@ -34,6 +34,7 @@ _KINDS: dict[Kind, str] = {
     "date": r"date",
     "timestamp": r"timestamp.*",
 }
+_kind = partial(kind_of, forms=_KINDS)
 # Counting a pair is as much work as this many bytes of a table make.
 _BYTES_PER_PAIR = 16
 # Spark's estimate of a size has as many digits as it has factors, and long ones slow the planner.
@@ -312,10 +313,6 @@ class Spark(Engine):
 
     def drop(self, relation: Relation) -> None:
         self._catalog.drop(relation)
-
-
-def _kind(type_name: str) -> Kind:
-    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, type_name)), "other")
 
 
 def _element(type_name: str) -> Kind | None:

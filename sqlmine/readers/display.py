@@ -37,9 +37,14 @@ class Preview:
     @classmethod
     def of(cls, columns: dict[str, list[Any]], limit: int | None = None) -> "Preview":
         rows = list(zip(*columns.values(), strict=True))
+        # Up to the first items come the user's own keys and segments, which are never rounded.
+        keys = next((place for place, name in enumerate(columns) if name in ITEM_COLUMNS), 0)
+        measures = [None] * keys + [None if name in ITEM_COLUMNS else name for name in columns][
+            keys:
+        ]
         return cls(
-            [_TITLES.get(name, name) for name in columns],
-            [list(map(_cell, columns, row)) for row in rows[:limit]],
+            [_visible(_TITLES.get(name, name)) for name in columns],
+            [list(map(_cell, measures, row)) for row in rows[:limit]],
             [any(isinstance(value, Number) for value in values) for values in columns.values()],
             limit is not None and len(rows) > limit,
         )
@@ -87,15 +92,18 @@ def percent(share: float, digits: int = 3, style: str = "g") -> str:
     return f"{text}%"
 
 
-def _cell(column: str, value: Any) -> str:
+def _cell(measure: str | None, value: Any) -> str:
     if value is None:
         return ""
-    if isinstance(value, float) and column not in ITEM_COLUMNS:
-        if column in _SHARES:
+    if measure and isinstance(value, float):
+        if measure in _SHARES:
             return percent(value)
         return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
-    if isinstance(value, int) and column.endswith(("count", "baskets", "itemsets", "rules")):
+    if measure and measure.endswith(("count", "baskets", "itemsets", "rules")):
         return f"{value:,}"
-    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-    # An item must not be able to move the cursor or recolour the terminal.
+    return _visible(", ".join(map(str, value)) if isinstance(value, list) else str(value))
+
+
+def _visible(text: str) -> str:
+    """Users' text must not be able to move the cursor or recolour the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

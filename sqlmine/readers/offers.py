@@ -56,9 +56,7 @@ def best_offers(
     tree = engine.scratch("tree", sql.prefix_tree(prefixes))
     at_nodes = engine.scratch("node_offers", sql.node_offers(offers, prefixes))
     expected = baskets.lines + baskets.size * per_segment / max(coding.segments.table.rows, 1)
-    in_batches = int(sql.dialect.pairs_per_batch())
-    batches = ceil(expected / OFFERS_PER_BATCH) if in_batches else 1
-    batches = max(1, min(batches, _MOST_BATCHES))
+    batches = min(int(sql.batches_if_wanted(ceil(expected), OFFERS_PER_BATCH)), _MOST_BATCHES)
     selects = (
         sql.best_offers(baskets, tree, at_nodes, longest, limit, batch, batches)
         for batch in range(batches)

@@ -13,6 +13,7 @@ from sqlmine.readers.names import why_none
 from sqlmine.report.choice import SIDES, Row, choose_rows
 from sqlmine.result import Result
 from sqlmine.run import log
+from sqlmine.source import is_query
 
 # These do not change what the rules mean, and may name servers.
 _UNTOLD_GROUPS = ("Algorithm", "The run")
@@ -90,7 +91,8 @@ def _setting(name: str, value: Any) -> str:
     if isinstance(value, dict):
         return "a data frame"
     if name in ("source", "hierarchy"):
-        return Path(value).name if Path(value).is_absolute() else masked(value)
+        is_file = Path(value).is_absolute() and not is_query(value)
+        return Path(value).name if is_file else masked(value)
     if name in ("min_support", "min_confidence"):
         return f"{value * 100:g}%"
     if name == "within":

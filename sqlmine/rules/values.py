@@ -16,9 +16,7 @@ def itemset_values(run: Run, found: Found, members: Members) -> Table:
     largest, occurrences = engine.row(sql.occurrence_outlook(found.itemsets))
     # A heavy basket counts many times, but is one occurrence.
     rows = int(occurrences) * members.baskets.rows // max(found.coding.segments.baskets, 1)
-    batches = (
-        int(sql.batches(rows, OCCURRENCES_PER_BATCH)) if int(sql.dialect.pairs_per_batch()) else 1
-    )
+    batches = int(sql.batches_if_wanted(rows, OCCURRENCES_PER_BATCH))
 
     def sums() -> Iterator[str]:
         for share in members.shares(batches):

@@ -68,5 +68,10 @@ class BasketCounter:
             self._bitmaps = self._bitmaps.narrowed(run, baskets, candidates)
         return self._bitmaps.count(run, baskets, candidates.name, size, floor)
 
+    def discard_bitmaps(self) -> None:
+        if self._bitmaps:
+            self._run.engine.discard(self._bitmaps.table)
+            self._bitmaps = None
+
     def afresh(self) -> "BasketCounter":
         return BasketCounter(self._run, self._baskets, self._coding)

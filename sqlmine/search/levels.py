@@ -9,7 +9,7 @@ from sqlmine.engines import Table
 from sqlmine.errors import LimitError
 from sqlmine.run import Run
 from sqlmine.search import limits, outlook
-from sqlmine.search.counting import Counter
+from sqlmine.search.counting import BasketCounter, Counter
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Found:
     itemsets: Table
 
 
-def search(run: Run, coding: Coding, counter: Counter, scout: Counter | None = None) -> Found:
+def search(run: Run, coding: Coding, counter: Counter, scout: BasketCounter | None = None) -> Found:
     """The frequent itemsets of the baskets that `counter` counts in.
 
     In an anchored search, those of two or more items all hold an anchor. A `scout` is a second
@@ -30,7 +30,9 @@ def search(run: Run, coding: Coding, counter: Counter, scout: Counter | None = N
 
 
 class _Search:
-    def __init__(self, run: Run, coding: Coding, counter: Counter, scout: Counter | None) -> None:
+    def __init__(
+        self, run: Run, coding: Coding, counter: Counter, scout: BasketCounter | None
+    ) -> None:
         self.run = run
         self.engine = run.engine
         self.sql = run.engine.sql

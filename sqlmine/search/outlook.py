@@ -8,7 +8,7 @@ from sqlmine.engines import Table
 from sqlmine.option_values import exact
 from sqlmine.options import Options
 from sqlmine.run import Run
-from sqlmine.search.counting import Counter
+from sqlmine.search.counting import BasketCounter
 from sqlmine.search.limits import check_candidates, check_rules, refuse
 
 # From this many joined pairs, a scout costs little beside the triples.
@@ -29,11 +29,13 @@ class _Prefixes(NamedTuple):
     joined: int
 
 
-def look_ahead(run: Run, coding: Coding, levels: list[Table], scout: Counter | None) -> int | None:
+def look_ahead(
+    run: Run, coding: Coding, levels: list[Table], scout: BasketCounter | None
+) -> int | None:
     """Refuses what the levels prove too many. Gives the LIMIT that the next candidates need."""
     engine, sql, options = run.engine, run.engine.sql, run.options
     sizes = [level.rows for level in levels]
-    if not int(sql.outlook_pays(options, sizes, coding.segments.lines)):
+    if not int(sql.outlook_pays(options, sizes, coding.segments.lines, options.top_itemsets)):
         return None
     joined = _check_outlook(run, coding, levels, sizes)
     refuse(sql.joined_refusal(options, sizes, joined))
@@ -75,11 +77,15 @@ def _check_outlook(run: Run, coding: Coding, levels: list[Table], sizes: list[in
     outlook = [_Prefixes(*map(int, row)) for row in engine.rows(select)]
     if _proves(coding):
         with_rules = _tries_every_split(options)
-        refuse(sql.outlook_refusal(options, sizes, outlook, len(levels), with_rules))
+        refuse(
+            sql.outlook_refusal(
+                options, sizes, outlook, len(levels), with_rules, options.top_itemsets
+            )
+        )
     return sum(each.joined for each in outlook)
 
 
-def _scout(run: Run, coding: Coding, levels: list[Table], counter: Counter) -> None:
+def _scout(run: Run, coding: Coding, levels: list[Table], counter: BasketCounter) -> None:
     """Searches a few levels ahead under the most promising first items alone."""
     engine, sql, segments = run.engine, run.engine.sql, coding.segments
     sizes = [level.rows for level in levels]
@@ -97,3 +103,4 @@ def _scout(run: Run, coding: Coding, levels: list[Table], counter: Counter) -> N
         if not candidates.rows or _check_outlook(run, coding, parts, sizes) > _SCOUT_MOST:
             break
     engine.discard(*parts[1:])
+    counter.discard_bitmaps()

@@ -64,13 +64,13 @@
 {# Notes a refusal of what the levels prove too many. Gives the LIMIT that the next candidates need. #}
 {% macro dbt_look_ahead(run, search, sizes) %}
     {% set d, options, levels = run.d, run.options, search.levels | map(attribute='name') | list %}
-    {% if not sqlmine.outlook_pays(options, sizes, search.segments.lines) | int %}{% do return(none) %}{% endif %}
+    {% if not sqlmine.outlook_pays(options, sizes, search.segments.lines, options.top) | int %}{% do return(none) %}{% endif %}
 
     {% set outlook = sqlmine.dbt_numbers(sqlmine.outlook(
         d, levels[-1], levels[-2], levels[0], search.segments.name, {'numerator': 0, 'denominator': 1}
     )) %}
     {% set joined, most = outlook | sum('joined'), sqlmine.most_candidates(options) | int %}
-    {% set search.refusal = sqlmine.outlook_refusal(options, sizes, outlook, sizes | length, false) | trim
+    {% set search.refusal = sqlmine.outlook_refusal(options, sizes, outlook, sizes | length, false, options.top) | trim
         or sqlmine.joined_refusal(options, sizes, joined) | trim %}
     {% if search.refusal or joined <= most %}{% do return(none) %}{% endif %}
 

@@ -61,8 +61,8 @@ Ask for fewer with {{ '--max-consequent 1, ' if options.max_consequent != 1 else
 
 
 {# What the rows of `outlook` prove too many. They are of a level of `size` items, or of a part of
-   one. Rules count only `with_rules`. #}
-{% macro outlook_refusal(options, sizes, outlook, size, with_rules) %}
+   one. Rules count only `with_rules`. Short of its `top` itemsets, a threshold has yet to rise. #}
+{% macro outlook_refusal(options, sizes, outlook, size, with_rules, top) %}
 {% set proven = namespace(itemsets=sizes | sum, rules=0) %}
 {% set room = [(options.size_limit or 1000) - (size - 1), 50] | min %}
 {% for added in range(1, [room, outlook | map(attribute='sure') | max | default(0)] | min + 1) %}
@@ -77,7 +77,8 @@ Ask for fewer with {{ '--max-consequent 1, ' if options.max_consequent != 1 else
     {% endfor %}
     {% if proven.itemsets > 10 ** 15 %}{% break %}{% endif %}
 {% endfor %}
-{% if proven.itemsets > options.max_itemsets or not with_rules %}
+{% if top and sizes[1:] | sum < top %}
+{% elif proven.itemsets > options.max_itemsets or not with_rules %}
 {{ sqlmine.itemsets_refusal(options, sizes, proven.itemsets) }}
 {% else %}
 {{ sqlmine.rules_refusal(options, proven.rules, sqlmine.size_that_works(options, sizes)) }}
@@ -114,10 +115,10 @@ Ask for fewer with {{ '--max-consequent 1, ' if options.max_consequent != 1 else
 
 
 {# 1 if the last level is worth an outlook. A small one cannot lead to much before the next look,
-   but the pairs of many dense baskets lead to costly bitmaps. #}
-{% macro outlook_pays(options, sizes, lines, many=20000) %}
+   but the pairs of many dense baskets lead to costly bitmaps, unless `top` will cut them. #}
+{% macro outlook_pays(options, sizes, lines, top, many=20000) %}
 {% set dense = sizes | length == 2 and 4 * sizes[1] > sizes[0] ** 2 and 2 ** sizes[0] > options.max_itemsets %}
-{{ (sizes[-1] >= many or dense and lines > 1000000) | int }}
+{{ (sizes[-1] >= many or dense and lines > 1000000 and not top) | int }}
 {% endmacro %}
 
 

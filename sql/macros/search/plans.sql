@@ -8,6 +8,12 @@
 {% endmacro %}
 
 
+{# The same, but 1 on an engine that is better left to share out the work itself. #}
+{% macro batches_if_wanted(d, total, size) %}
+{{ sqlmine.batches(total, size if d.pairs_per_batch() | int else 0) }}
+{% endmacro %}
+
+
 {# How many of the commonest items to pair first, to prove a count that --top will reach. #}
 {% macro items_to_probe(top) %}{{ 2 * ((2 * top) ** 0.5) | int + 2 }}{% endmacro %}
 
