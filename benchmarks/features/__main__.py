@@ -15,7 +15,7 @@ from benchmarks.features.cases import CASES, PLAIN, WARM_UP, Case
 from benchmarks.features.engines import ENGINES, USUAL_LINES
 from benchmarks.features.inputs import Inputs
 from benchmarks.features.interfaces import INTERFACES
-from benchmarks.features.report import Report
+from benchmarks.features.report import Report, table
 from benchmarks.results import Results
 
 _QUICK_SECONDS = 2  # a slower run is not repeated
@@ -129,8 +129,9 @@ def _open_bench(stack: ExitStack, job: Job, folder: Path | None) -> Bench:
 
 
 def _print(reports: list[Report]) -> None:
+    click.echo(table(reports))
     for report in reports:
-        click.echo(report.markdown())
+        click.echo(report.remarks())
     if any(report.disagreements() for report in reports):
         raise click.ClickException("The interfaces found different numbers of itemsets or rules.")
 

@@ -1,4 +1,4 @@
-"""One engine's results as Markdown: a table, and what stands out in it."""
+"""The results as Markdown: a table, and what stands out in it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,35 +9,39 @@ from benchmarks.results import Cell, Results
 
 MOST_GROWTH = 13  # times the usual size's time, at ten times the size
 MOST_PLAIN_RUNS = 3
+_ENGINES = {"duckdb": "DuckDB", "postgres": "Postgres", "spark": "Spark"}
+
+
+def table(reports: list["Report"]) -> str:
+    """Seconds at the usual size and at ten times that. A dash is a case that an interface lacks."""
+    columns = [
+        (report, name)
+        for report in reports
+        for name, interface in INTERFACES.items()
+        if interface.has(report.engine, PLAIN)
+    ]
+    titles = [f"{_ENGINES[report.engine]}, {INTERFACES[name].title}" for report, name in columns]
+    rows = [["Case", *titles], ["---", *["--:"] * len(columns)]]
+    rows += [[case.name, *(each.times(name, case) for each, name in columns)] for case in CASES]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + "\n"
 
 
 @dataclass(frozen=True)
 class Report:
+    """One engine's results."""
+
     results: Results
     engine: str
     usual_lines: int
 
-    def markdown(self) -> str:
-        """A dash is a case that the interface does not have, and a blank one not yet run."""
-        columns = [
-            (name, lines)
-            for name, interface in INTERFACES.items()
-            for lines in self._sizes
-            if interface.has(self.engine, PLAIN)
-        ]
-        titles = [
-            INTERFACES[name].title + ("" if lines == self.usual_lines else " ×10")
-            for name, lines in columns
-        ]
-        rows = [["Case", *titles, "Itemsets", "×10"], ["---", *["--:"] * (len(columns) + 2)]]
-        for case in CASES:
-            times = [self._time(name, lines, case) for name, lines in columns]
-            counts = [self._counts(lines, case) for lines in self._sizes]
-            rows.append([case.name, *times, *(f"{min(c)[0]:,}" if c else "" for c in counts)])
-        parts = [
-            f"## {self.engine}: seconds for {self._sizes[0]:,} and {self._sizes[1]:,} lines",
-            "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        ]
+    def times(self, interface: str, case: Case) -> str:
+        if not INTERFACES[interface].has(self.engine, case):
+            return "-"
+        times = [_time(self._cell(interface, lines, case)) for lines in self._sizes]
+        return "refused" if set(times) == {"refused"} else " / ".join(times)
+
+    def remarks(self) -> str:
+        parts = [f"## {_ENGINES[self.engine]}: {self._sizes[0]:,} and {self._sizes[1]:,} lines"]
         for title, notes in [
             ("Outliers", self._outliers()),
             ("Refused or failed", self._errors()),
@@ -61,14 +65,6 @@ class Report:
 
     def _cell(self, interface: str, lines: int, case: Case) -> Cell:
         return self.results.cell(self.engine, str(lines), interface, case.name)
-
-    def _time(self, interface: str, lines: int, case: Case) -> str:
-        if not INTERFACES[interface].has(self.engine, case):
-            return "-"
-        cell = self._cell(interface, lines, case)
-        if cell.outcome == "done":
-            return f"{cell.median('seconds'):.2f}"
-        return cell.outcome or ""
 
     def _runs(self, lines: int, case: Case) -> list[dict]:
         return [run for name in INTERFACES for run in self._cell(name, lines, case).runs]
@@ -108,3 +104,10 @@ class Report:
                     yield f"{'over ' * (cell.outcome == 'capped')}{ratio:.1f}{words}"
         if "capped" in (usual.outcome, large.outcome):
             yield "capped"
+
+
+def _time(cell: Cell) -> str:
+    if cell.outcome != "done":
+        return cell.outcome or "not run"
+    seconds = cell.median("seconds")
+    return f"{seconds:.{2 if seconds < 1 else 1}f}"
