@@ -1,9 +1,12 @@
 """Whatever stops a run, the last results stay whole and the next run succeeds."""
 
 import itertools
+import os
 import resource
 import signal
 import stat
+import subprocess
+import sys
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +16,7 @@ import pytest
 import sqlmine
 from sqlmine.errors import DatabaseError, SqlmineError
 from tests import oracle
+from tests.conftest import ROOT
 from tests.faults import (
     COLUMNS,
     before_statements,
@@ -359,3 +363,26 @@ def test_a_result_is_not_dropped_under_a_run(db, rerun):
         result = rerun()
     assert refusals
     assert_exact(result, NEW, 2)
+
+
+def test_the_spill_of_a_killed_process_is_swept_and_that_of_a_live_one_is_not(tmp_path):
+    script = (
+        "import sys; from sqlmine.engines import Database\n"
+        "connection = Database(':memory:').target\n"
+        "connection.execute(\"SET memory_limit = '20MB'; SET threads = 1;"
+        ' CREATE TABLE large AS SELECT hash(range) FROM range(5000000)")\n'
+        "print(flush=True); sys.stdin.read()"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHONPATH": str(ROOT)}
+
+    def spilled_after_another_run():
+        command = [sys.executable, "-m", "sqlmine", "list", "--db", ":memory:"]
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+        return list(tmp_path.glob("sqlmine-spill-*/*/*"))
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment, **pipes) as spiller:
+        spiller.stdout.readline()
+        assert spilled_after_another_run()
+        spiller.kill()
+    assert not spilled_after_another_run()

@@ -4,13 +4,17 @@ DuckDB lets everybody read those that it makes, and a killed run leaves its file
 """
 
 import atexit
+import os
 import shutil
+import sys
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+_PREFIX = "sqlmine-spill-"
 
 
 @contextmanager
@@ -42,6 +46,24 @@ def temporary_spill_folder() -> str:
 
 @cache
 def _process_folder() -> str:
-    folder = tempfile.mkdtemp(prefix="sqlmine-spill-")
+    folder = tempfile.mkdtemp(prefix=_PREFIX)
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    if sys.platform != "win32":
+        _hold_and_sweep(Path(folder))
     return folder
+
+
+def _hold_and_sweep(own: Path) -> None:
+    """Locks a folder until the process ends, and removes those whose process was killed."""
+    import fcntl
+
+    with suppress(OSError):  # without locks, nothing is swept
+        fcntl.flock(os.open(own, os.O_RDONLY), fcntl.LOCK_EX)
+    for folder in own.parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError), ExitStack() as closing:
+            # An empty folder may be that of a process that has yet to lock it.
+            if any(folder.iterdir()):
+                descriptor = os.open(folder, os.O_RDONLY)
+                closing.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(folder)
