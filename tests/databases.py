@@ -40,6 +40,16 @@ class Db:
         is_integer = any(isinstance(item, int) for _, item in rows)
         self.create(table, f"basket INTEGER, item {'INTEGER' if is_integer else 'TEXT'}", rows)
 
+    def put_by_store(self, stores, item_type):
+        """Stores each store's baskets as (store, basket, item). Keys repeat between stores."""
+        rows = [
+            (store, key, item)
+            for store, baskets in stores.items()
+            for key, basket in enumerate(baskets)
+            for item in basket
+        ]
+        self.create("lines", f"store TEXT, basket INTEGER, item {item_type}", rows)
+
     def mine(self, baskets=None, source="lines", **options):
         """Mines the columns `basket` and `item`, after storing `baskets` there if given."""
         if baskets is not None:

@@ -134,13 +134,7 @@ def test_top_looks_past_a_flood_of_ties(db):
 
 def test_ties_in_one_segment_do_not_refuse_another_that_is_short_of_top(db):
     stores = {"big": [range(100, 160)] * 2 + [range(5)] * 3, "small": [range(2)] * 2}
-    rows = [
-        (store, key, item)
-        for store, baskets in stores.items()
-        for key, basket in enumerate(baskets)
-        for item in basket
-    ]
-    db.create("lines", "store TEXT, basket INTEGER, item INTEGER", rows)
+    db.put_by_store(stores, "INTEGER")
     result = db.mine(by="store", top=25, min_count=2)
     found = Counter((row.segment, row.basket_count) for row in result.itemsets)
     assert found == {("big", 3): 2**5 - 1, ("small", 2): 2**2 - 1}

@@ -209,13 +209,7 @@ def test_a_large_result_keeps_the_strongest_and_each_item_and_says_so(db, view):
 
 def test_a_strong_segment_does_not_crowd_out_a_weak_one(db, view):
     stores = {"strong": baskets_of("9×abcd, 50×e"), "weak": baskets_of("5×ab")}
-    rows = [
-        (number, item, store)
-        for store, baskets in stores.items()
-        for number, basket in enumerate(baskets)
-        for item in basket
-    ]
-    db.create("lines", "basket INTEGER, item TEXT, store TEXT", rows)
+    db.put_by_store(stores, "TEXT")
     page = view(db.mine(min_count=1, by="store"), limit=8)
     assert sorted(column(page, "Segment")) == ["strong"] * 6 + ["weak"] * 2
 

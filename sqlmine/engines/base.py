@@ -7,7 +7,7 @@ import sys
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -217,6 +217,14 @@ class Engine(ABC):
         return DatabaseError("Another run is writing this result. Try again when it has finished.")
 
     # Work tables
+
+    def work_in(self, *schemas: str) -> None:
+        """Puts work tables in the first schema that allows it. If none does, nothing changes."""
+        for schema in filter(self.schemas().__contains__, schemas):
+            with suppress(DatabaseError):
+                self.check_can_create(schema)
+                self.work_schema = schema
+                return
 
     def scratch(self, label: str, selects: str | Iterable[str], most: int | None = None) -> Table:
         """A work table with the rows of one SELECT, or of several in turn.

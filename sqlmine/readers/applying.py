@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from sqlmine.baskets import Lines, read_lines
 from sqlmine.encode import Coding, count_item_lines, count_segments
 from sqlmine.engines import Access, Column, Database
-from sqlmine.errors import DatabaseError, InputError
+from sqlmine.errors import InputError
 from sqlmine.options import Options
 from sqlmine.pipeline import reading, start_run
 from sqlmine.publish import ResultName, RunRecord, Stored, find_result, last_run
@@ -38,15 +38,6 @@ class Applying:
     run: Run
     stored: Stored
     record: RunRecord
-
-    def work_in(self, *schemas: str) -> None:
-        """Work tables go in the first schema that allows it, or else are temporary."""
-        engine = self.run.engine
-        for schema in filter(engine.schemas().__contains__, schemas):
-            with suppress(DatabaseError):
-                engine.check_can_create(schema)
-                engine.work_schema = schema
-                return
 
     @property
     def segmented(self) -> bool:
@@ -127,9 +118,8 @@ def applying(
         record = last_run(run.engine, stored.name)
         run.options = source_options(record.options, record.source, source, given)
         run.details["bins"] = record.details.get("bins")
-        applied = Applying(run, stored, record)
-        applied.work_in(stored.name.schema, run.engine.search_path()[0])
-        yield applied
+        run.engine.work_in(stored.name.schema, run.engine.search_path()[0])
+        yield Applying(run, stored, record)
 
 
 def _are_comparable(a: Column, b: Column) -> bool:

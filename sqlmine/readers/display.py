@@ -39,8 +39,9 @@ class Preview:
         rows = list(zip(*columns.values(), strict=True))
         # Up to the first items come the user's own keys and segments, which are never rounded.
         keys = next((place for place, name in enumerate(columns) if name in ITEM_COLUMNS), 0)
-        measures = [None] * keys + [None if name in ITEM_COLUMNS else name for name in columns][
-            keys:
+        measures = [
+            None if place < keys or name in ITEM_COLUMNS else name
+            for place, name in enumerate(columns)
         ]
         return cls(
             [_visible(_TITLES.get(name, name)) for name in columns],

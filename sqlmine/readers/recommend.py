@@ -115,7 +115,7 @@ def into_table(
 ) -> Rows:
     with applying(result.database, result.result_name, source, options, "write") as stored:
         target = Target(stored.run.engine, into)
-        stored.work_in(target.relation.schema)
+        stored.run.engine.work_in(target.relation.schema)
         select, order = _recommendations(stored, source, score, limit)
         target.write(select)
     return Rows(

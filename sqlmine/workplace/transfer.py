@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from sqlmine.engines import Access, Column, Database, Engine, Table
 from sqlmine.engines.base import Kind
@@ -16,11 +16,7 @@ def working_in(database: Database, access: Access, options: Options) -> Iterator
     with database.connect(access) as engine:
         engine.show_sql = options.show_sql
         with engine.transaction(options.memory_limit, options.threads):
-            schema = engine.search_path()[0]
-            with suppress(DatabaseError):  # work tables are then temporary ones
-                if schema in engine.schemas():
-                    engine.check_can_create(schema)
-                    engine.work_schema = schema
+            engine.work_in(engine.search_path()[0])
             if not engine.work_schema:
                 _check_temporary_tables(engine)
             yield engine
