@@ -34,6 +34,8 @@ class Connection(ABC):
         self.work_schema: str | None = None
         # Whether such a run may come every minute, so that what each leaves behind adds up.
         self.runs_often = False
+        # Whether a work table must keep the order of its rows, as those of a file must.
+        self.keeps_order = True
         # The values that the connection had for `shared_settings`.
         self.users_settings: dict[str, str] = {}
         self._work_tables: list[str] = []
@@ -178,10 +180,13 @@ class Connection(ABC):
 
     def _start_table(self, label: str, select: Query) -> tuple[str, int]:
         name = self.new_work_table(label)
-        return name, self.execute(Query.of("{} AS\n{}", self._create_work_table(name), select))
+        return name, self._fill(Query.of("{} AS\n{}", self._create_work_table(name), select))
 
     def _add_rows(self, name: str, select: Query) -> int:
-        return self.execute(Query.of("INSERT INTO {}\n{}", name, select))
+        return self._fill(Query.of("INSERT INTO {}\n{}", name, select))
+
+    def _fill(self, statement: Query) -> int:
+        return self.execute(statement)
 
     def discard(self, *tables: str) -> None:
         for name in tables:

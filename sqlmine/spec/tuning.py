@@ -31,6 +31,8 @@ class Tuning:
     long_basket: int = 500
     # Bitmaps of items beat those of pairs below this many candidates per item of an average basket.
     item_bitmap_candidates: int = 500
+    # With fewer blocks than this in all, a level is counted by the plan that is quickest to start.
+    few_candidate_blocks: int = 8000
     # Below this many blocks for each, triples look up their bitmaps, and not the other way round.
     lookup_blocks_per_triple: float = 1
     # Above this many blocks, it pays to drop the bitmaps that no candidate needs any more.

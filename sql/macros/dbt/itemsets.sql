@@ -86,11 +86,14 @@
         {% set select = sqlmine.encoded_baskets(d, lines, segments.name, coded.name) %}
     {% else %}
         {% set items = sqlmine.dbt_scratch(run, 'items', sqlmine.all_codes(d, item_lines.name, coded.name, sqlmine.adds_to_size(d, roles.excluded, none))) %}
-        {% set sized = sqlmine.dbt_scratch(run, 'sized', sqlmine.sized_baskets(d, lines, segments.name, items.name, false, 0, 1, [])) %}
-        {% do about.update(profile=sqlmine.dbt_scratch(run, 'profile', sqlmine.size_profile(d, sized.name, lines.segmented, false)).name) %}
-        {% set select = sqlmine.coded_baskets(d, sized.name, false, []) %}
+        {% set select = sqlmine.sized_baskets(d, lines, segments.name, items.name, false, 0, 1, []) %}
     {% endif %}
     {% set baskets = sqlmine.dbt_baskets(run, select, false, about) %}
+    {% if not commonest %}
+        {% set profile = sqlmine.size_profile(d, baskets.table, lines.segmented, false, baskets.size) %}
+        {% do about.update(profile=sqlmine.dbt_scratch(run, 'profile', profile).name) %}
+        {% do baskets.update(about) %}
+    {% endif %}
     {% if baskets.size < 1000 or 4 * baskets.lines * segments.rows < coded.rows * baskets.size %}{% do return(baskets) %}{% endif %}
     {% set merged = sqlmine.dbt_baskets(run, sqlmine.merged_baskets(d, baskets), true, about) %}
     {% do return(merged if 2 * merged.size <= baskets.size else baskets) %}

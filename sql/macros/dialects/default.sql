@@ -230,9 +230,9 @@ CAST({{ value }} AS {{ type }}{{ '[]' if is_array else '' }}){{ ' COLLATE "C"' i
 
 {# Bitmaps come in blocks of 512 bits. By default, a block is the 64-bit columns word_0 to word_7. #}
 
-{# The aggregates that OR blocks. #}
-{% macro default__bitmap_or() %}
-{% for word in range(8) %}bit_or(word_{{ word }}) AS word_{{ word }}{{ ', ' if not loop.last else '' }}{% endfor %}
+{# The aggregates that OR blocks, or with `bit_and` that AND them. #}
+{% macro default__bitmap_merged(aggregate='bit_or') %}
+{% for word in range(8) %}{{ aggregate }}(word_{{ word }}) AS word_{{ word }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {% endmacro %}
 
 {# The columns of the AND of several blocks, whose relations are `alias` followed by each of `places`. #}

@@ -68,16 +68,11 @@ list_transform([list_max({{ codes }})], lambda top: list_max(list_filter({{ code
 
 {% macro duckdb__store_by(column) %}ORDER BY {{ column }}{% endmacro %}
 
-{# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
+{# A table is scanned by one thread per 122,880 rows, however much work each row leads to.
+   The rows of a CTE are handed out 2,048 at a time. #}
 {% macro duckdb__spread(table, columns, rows) %}
-{% set parts = 2 if rows < 50000 else 4 %}
-{% if 8000 < rows < 400000 %}
-(
-    {% for part in range(parts) %}
-    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 6) & {{ parts - 1 }} = {{ part }}
-    {{- ' UNION ALL' if not loop.last else '' }}
-    {% endfor %}
-)
+{% if 6000 < rows < 500000 %}
+(WITH spread AS MATERIALIZED (SELECT {{ columns | join(', ') }} FROM {{ table }}) SELECT * FROM spread)
 {%- else %}{{ table }}{% endif %}
 {% endmacro %}
 

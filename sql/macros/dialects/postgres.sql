@@ -32,7 +32,7 @@ CASE WHEN getdatabaseencoding() = 'UTF8' AND pg_client_encoding() = 'UTF8'
 
 {% macro postgres__bitmap_with_bit(bit) %}set_bit(CAST(B'0' AS BIT(512)), {{ bit }}, 1) AS bits{% endmacro %}
 
-{% macro postgres__bitmap_or() %}bit_or(bits) AS bits{% endmacro %}
+{% macro postgres__bitmap_merged(aggregate='bit_or') %}{{ aggregate }}(bits) AS bits{% endmacro %}
 
 {% macro postgres__bitmap_and(alias, places) -%}
 {{ alias }}{{ places | join('.bits & ' ~ alias) }}.bits AS bits

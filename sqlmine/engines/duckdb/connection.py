@@ -14,7 +14,7 @@ from sqlmine.engines.connection import Connection
 from sqlmine.engines.duckdb.spill import private_spill_folder, temporary_spill_folder
 from sqlmine.engines.objects import Access, Column, Kind, Row, kind_of
 from sqlmine.errors import BusyError, DatabaseError, InputError, StatementError
-from sqlmine.queries import WorkTable
+from sqlmine.queries import Query, WorkTable
 from sqlmine.queries.sqltext import SqlText
 from sqlmine.spec.values import byte_size
 
@@ -54,7 +54,9 @@ _PINNED = {
 _GLOBAL = ("memory_limit", "threads", "disabled_optimizers")
 _MAJOR_VERSION = int(duckdb.__version__.partition(".")[0])
 _ROWS_WORTH_FREEING = 100_000
+_ROWS_WORTH_THREADS = 6000
 _ABORT_POLICY = "current_transaction_invalidation_policy"
+_IN_ORDER = "preserve_insertion_order"
 _SIDE_CHOOSER = "build_side_probe_side"
 # Where items are few, it makes a list for each and joins the lists, which doubles the cost.
 _EARLY_AGGREGATES = ",partial_aggregate_pushdown" if _MAJOR_VERSION >= 2 else ""
@@ -154,6 +156,17 @@ class DuckDBConnection(Connection):
             for name, type_name, *_ in described
         ]
 
+    def _fill(self, statement: Query) -> int:
+        # To keep the order of rows, DuckDB runs a CTE or the parts of a UNION ALL on one thread.
+        sizes = (table.rows for table in statement.reads if isinstance(table, WorkTable))
+        if self.keeps_order or max(sizes, default=0) < _ROWS_WORTH_THREADS:
+            return self.execute(statement)
+        self._settings_before.setdefault(_IN_ORDER, "true")
+        self.execute(f"SET SESSION {_IN_ORDER} = false")
+        rows = self.execute(statement)
+        self.execute(f"SET SESSION {_IN_ORDER} = true")
+        return rows
+
     def discard(self, *tables: str) -> None:
         # A dropped table keeps its memory until the transaction ends. A dropped column does not.
         for table in tables:
@@ -219,6 +232,7 @@ class DuckDBConnection(Connection):
             raise
 
     def tune(self) -> None:
+        self.keeps_order = False
         # Hash tables are built on the right of a join, as written: estimates over unnested arrays
         # are too poor to choose from. The setting is shared, so another run may have made it.
         (disabled,) = self._current("disabled_optimizers")
@@ -231,7 +245,8 @@ class DuckDBConnection(Connection):
             if self._settings_before.get(name) == value:  # not all that is shown can be set
                 self._restore(name)
             else:
-                self._settings_before.setdefault(name, self._current(name)[0])
+                if name not in self._settings_before:
+                    (self._settings_before[name],) = self._current(name)
                 self.execute(f"SET {_scoped(name)} = {self.text.literal(value)}")
 
     def _current(self, *names: str) -> Row:

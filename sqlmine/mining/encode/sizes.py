@@ -18,12 +18,9 @@ def encode_with_sizes(
     """As `encode_baskets`. The same read of the lines gives the coding its profile."""
     if spec.no_rules:
         return coding, encode_baskets(run, lines, coding, carry)
-    engine, sql = run.engine, run.engine.sql
     sized = _sized_baskets(run, lines, coding, carry)
     profile = _profile(run, lines, sized)
-    table = engine.scratch("baskets", sql.coded_baskets(sized, lines.weighted, list(carry)))
-    engine.discard(sized)
-    baskets = measure_baskets(run, table, lines.weighted, coding)
+    baskets = measure_baskets(run, sized, lines.weighted, coding)
     return replace(coding, profile=profile), replace(baskets, profile=profile)
 
 
@@ -42,7 +39,7 @@ def adds_to_size(engine: Engine, lines: Lines) -> str:
 
 
 def _profile(run: Run, lines: Lines, sized: WorkTable) -> WorkTable:
-    select = run.engine.sql.size_profile(sized, lines.segmented, lines.weighted)
+    select = run.engine.sql.size_profile(sized, lines.segmented, lines.weighted, rows=sized.rows)
     return run.engine.scratch("counts", select, counts=True)
 
 
@@ -58,4 +55,4 @@ def _sized_baskets(run: Run, lines: Lines, coding: Coding, carry: Sequence[str])
         )
         for batch in range(batches)
     )
-    return engine.scratch("sized", selects)
+    return engine.scratch("baskets", selects)

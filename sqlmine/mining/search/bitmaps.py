@@ -1,7 +1,7 @@
 """The bitmaps that candidates are counted from. search/bitmaps.sql explains them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlmine.mining.encode import Baskets
 from sqlmine.mining.run import Run
@@ -14,6 +14,7 @@ from sqlmine.spec import tuning
 class Bitmaps:
     table: WorkTable
     of_items: bool  # or else of pairs
+    blocks_each: float  # of an average bitmap
 
     def count(
         self, run: Run, baskets: Baskets, candidates: Query, size: int, floor: int = 1
@@ -26,16 +27,30 @@ class Bitmaps:
             baskets, candidates, size, table, floor=floor, blocks=table.rows, of_items=self.of_items
         )
 
+    def count_level(
+        self, run: Run, baskets: Baskets, candidates: WorkTable, size: int, floor: int
+    ) -> Query:
+        """The same for all the rows of a table, whose number decides the plan."""
+        sql, table = run.engine.sql, self.table
+        if plans.are_few(candidates, self.blocks_each):
+            run.record_plan("few candidates")
+            return sql.count_few(baskets, candidates, size, table, floor, of_items=self.of_items)
+        if size == 3 and not self.of_items and plans.lookups_pay(table, candidates):
+            run.record_plan("triples looked up")
+            return sql.count_triples(baskets, candidates, table, floor)
+        return self.count(run, baskets, candidates, size, floor)
+
     def narrowed(self, run: Run, baskets: Baskets, candidates: WorkTable) -> "Bitmaps":
         """Those that the candidates need, if it pays to drop the rest."""
         engine = run.engine
-        if self.of_items or self.table.rows <= tuning.current().narrow_above_blocks:
+        is_small = self.table.rows <= tuning.current().narrow_above_blocks
+        if self.of_items or is_small or plans.are_few(candidates, self.blocks_each):
             return self
         run.record_plan("narrowed bitmaps")
         needed = engine.sql.needed_bitmaps(baskets, candidates, self.table)
         table = engine.scratch("bitmaps", needed)
         engine.discard(self.table)
-        return Bitmaps(table, of_items=False)
+        return replace(self, table=table)
 
 
 def build_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size: int) -> Bitmaps:
@@ -43,14 +58,14 @@ def build_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size:
     if plans.item_bitmaps_pay(baskets, candidates.rows):
         run.record_plan("bitmaps of items")
         select = run.engine.sql.item_bitmaps(baskets, candidates)
-        return Bitmaps(run.engine.scratch("bitmaps", select), of_items=True)
+        return Bitmaps(run.engine.scratch("bitmaps", select), True, baskets.size / 512 + 1)
     run.record_plan("bitmaps of pairs")
-    return Bitmaps(_pair_bitmaps(run, baskets, candidates, least_size == 2), of_items=False)
+    return _pair_bitmaps(run, baskets, candidates, least_size == 2)
 
 
 def _pair_bitmaps(
     run: Run, baskets: Baskets, candidates: WorkTable, count_pairs: bool
-) -> WorkTable:
+) -> Bitmaps:
     engine, sql = run.engine, run.engine.sql
     pairs = engine.scratch("pairs", sql.needed_pairs(baskets, candidates))
     firsts = engine.scratch("firsts", sql.first_items(pairs))
@@ -75,4 +90,4 @@ def _pair_bitmaps(
 
     bitmaps = engine.scratch("bitmaps", selects())
     engine.discard(pairs, firsts)
-    return bitmaps
+    return Bitmaps(bitmaps, False, bitmaps.rows / max(pairs.rows, 1))

@@ -74,11 +74,7 @@ class BasketCounter:
             self._bitmaps = build_bitmaps(run, baskets, candidates, size)
         else:
             self._bitmaps = self._bitmaps.narrowed(run, baskets, candidates)
-        table = self._bitmaps.table
-        if size == 3 and not self._bitmaps.of_items and plans.lookups_pay(table, candidates):
-            run.record_plan("triples looked up")
-            return self._sql.count_triples(baskets, candidates, table, floor)
-        return self._bitmaps.count(run, baskets, candidates, size, floor)
+        return self._bitmaps.count_level(run, baskets, candidates, size, floor)
 
     def discard_bitmaps(self) -> None:
         if self._bitmaps:

@@ -35,8 +35,13 @@ def _folded(
     engine, sql = run.engine, run.engine.sql
     with engine.counting_pairs(fold.slots, pairs):
         selects = (
-            sql.count_slots(baskets, fold, floor, batch, longest=longest)
-            for batch in range(fold.batches)
+            sql.union_all(
+                [
+                    sql.count_slots(baskets, fold, floor, batch, longest=longest)
+                    for batch in range(statement, fold.batches, fold.statements)
+                ]
+            )
+            for statement in range(fold.statements)
         )
         slots = engine.scratch("counts", selects, counts=True)
     (in_doubt,) = engine.row(sql.pairs_in_doubt(slots, fold))

@@ -11,6 +11,8 @@ from sqlmine.spec import tuning
 
 # Each statement reads all baskets, so more of them cost more than they save.
 _MOST_PAIR_STATEMENTS = 10
+_FOLD_PARTS = 4
+_FEW_PAIRS_PER_SLOT = 10
 
 
 def items_to_probe(top: int) -> int:
@@ -38,9 +40,14 @@ class Fold:
     """How the partners of an item share a row of slots. See sql/macros/mining/search/fold.sql."""
 
     stride: int
-    batches: int
+    statements: int
+    parts: int  # the batches that one statement runs side by side
     common: int  # the partners that have a slot each
     shared: int  # the slots of all others, a power of two
+
+    @property
+    def batches(self) -> int:
+        return self.statements * self.parts
 
     @property
     def width(self) -> int:
@@ -72,7 +79,9 @@ def fold(run: Run, baskets: Baskets, pairs: int, floor: int, segments: int) -> F
     # Making and scanning a slot costs about as much as hashing a pair.
     if not stride * width <= pairs <= stride * width * floor:
         return None
-    return Fold(stride, tuning.batches(stride, most // width - 1), *tuned.fold_slots)
+    # If the cores shared the baskets, each would fill a whole array. For few, that is most of the work.
+    parts = _FOLD_PARTS if pairs < _FEW_PAIRS_PER_SLOT * stride * width else 1
+    return Fold(stride, tuning.batches(stride, most // width - 1), parts, *tuned.fold_slots)
 
 
 def pair_statements(run: Run, baskets: Baskets, pairs: int, segments: int) -> int:
@@ -89,6 +98,10 @@ def parallel_batches(run: Run, rows: int, many: int) -> int:
 def item_bitmaps_pay(baskets: Baskets, candidates: int) -> bool:
     few = tuning.current().item_bitmap_candidates
     return not baskets.weighted and candidates * baskets.size < few * baskets.lines
+
+
+def are_few(candidates: WorkTable, blocks_each: float) -> bool:
+    return candidates.rows * blocks_each < tuning.current().few_candidate_blocks
 
 
 def lookups_pay(bitmaps: WorkTable, triples: WorkTable) -> bool:

@@ -103,7 +103,7 @@ occurrences AS (
     {% endset %}
     {{ d.explode(d.codes_above('baskets.codes', 'lowest - 1'), 'other_code', joined, 'marks.*') }}
 )
-SELECT pairs.pair_id, block, {{ d.bitmap_or() | indent }}
+SELECT pairs.pair_id, block, {{ d.bitmap_merged() | indent }}
 FROM occurrences
 JOIN {{ d.lookup(pairs) }} AS pairs
     ON pairs.pair_id = {{ sqlmine.pair_id(baskets, 'occurrences.first_code', 'occurrences.other_code') }}
@@ -125,7 +125,7 @@ WITH marks AS (
     FROM {{ sqlmine.spread_baskets(d, baskets) }}
 ),
 lines AS ({{ d.explode('codes', 'pair_id', 'marks', 'marks.*') }})
-SELECT pair_id, block, {{ d.bitmap_or() | indent }}
+SELECT pair_id, block, {{ d.bitmap_merged() | indent }}
 FROM lines
 WHERE pair_id IN ({{ d.explode('codes', 'code', d.lookup(candidates)) }})
 GROUP BY pair_id, block
@@ -170,6 +170,25 @@ LEFT JOIN {{ d.lookup(bitmaps) }} AS other
     ON other.pair_id = {{ sqlmine.pair_id(baskets, 'first_code', 'last_code') }} AND other.block = one.block
 GROUP BY candidates.rowid
 HAVING {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') }} >= {{ floor }}
+{% endmacro %}
+
+
+{# One row per candidate of `size` items in at least `floor` baskets: (candidate_id, basket_count).
+   It needs no join for each item, so it is quick to start. That suits a few candidates. #}
+{% macro count_few(d, baskets, candidates, size, bitmaps, floor, of_items=false) %}
+{% set members = 'codes' if of_items else d.slice('codes', 2, size) %}
+WITH blocks AS (
+    SELECT candidate_id, block, {{ d.bitmap_merged('bit_and') | indent }}
+    FROM {{ bitmaps }} AS bitmaps
+    JOIN ({{ d.explode(members, 'code', candidates ~ ' AS candidates', 'rowid AS candidate_id, first_code') }}) AS members
+        ON bitmaps.pair_id = {{ sqlmine.pair_id(baskets, '0' if of_items else 'first_code', 'code') }}
+    GROUP BY candidate_id, block
+    HAVING count(*) = {{ size if of_items else size - 1 }}
+)
+SELECT * FROM (
+    SELECT candidate_id, {{ sqlmine.bits_in_both(d, baskets, 'blocks', 'blocks') }} AS basket_count FROM blocks GROUP BY candidate_id
+) AS counts
+WHERE basket_count >= {{ floor }}
 {% endmacro %}
 
 

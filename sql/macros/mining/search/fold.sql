@@ -16,7 +16,7 @@ CASE WHEN last_code >= {{ fold.first_common }} THEN last_code - {{ fold.offset }
 {%- endset %}
 WITH counts AS (
     SELECT {{ d.below('carried + ' ~ slot, fold.slots) }} AS place, {{ sqlmine.basket_count(baskets) }} AS basket_count
-    FROM ({{ sqlmine.basket_pairs(d, baskets, batch, fold.batches, longest, carried=row ~ ' * ' ~ fold.width) }}) AS pairs
+    FROM ({{ sqlmine.basket_pairs(d, baskets, batch, fold.batches, longest, carried=row ~ ' * ' ~ fold.width, spread=fold.parts == 1) }}) AS pairs
     GROUP BY 1
     HAVING {{ sqlmine.basket_count(baskets) }} >= {{ floor }}
 )

@@ -11,11 +11,12 @@ GROUP BY code
    Each basket is joined to itself, so only pairs that occur are ever formed. One of several
    `batches` takes the pairs of some of the first items, which keeps the table of counts small.
    `longest` leaves out longer baskets. `only` is a SELECT of the codes that may come first, and
-   `carried` is a further column, worked out once for each first item. #}
-{% macro basket_pairs(d, baskets, batch, batches, longest=none, only=none, carried=0) %}
+   `carried` is a further column, worked out once for each first item. Batches that run side by side
+   need not `spread` their baskets over the cores. #}
+{% macro basket_pairs(d, baskets, batch, batches, longest=none, only=none, carried=0, spread=true) %}
 {% set weight = ', weight' if baskets.weighted else '' %}
 WITH firsts AS (
-    {{ d.explode('codes', 'first_code', sqlmine.spread_baskets(d, baskets), 'codes' ~ weight) }}
+    {{ d.explode('codes', 'first_code', sqlmine.spread_baskets(d, baskets) if spread else baskets.table, 'codes' ~ weight) }}
     {% if longest %}
     WHERE {{ d.length('codes') }} <= {{ longest }}
     {% endif %}
