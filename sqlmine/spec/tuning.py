@@ -33,8 +33,12 @@ class Tuning:
     item_bitmap_candidates: int = 500
     # With fewer blocks than this in all, a level is counted by the plan that is quickest to start.
     few_candidate_blocks: int = 8000
-    # Below this many blocks for each, triples look up their bitmaps, and not the other way round.
-    lookup_blocks_per_triple: float = 1
+    # All triples that the bitmaps form are counted, unless they are this many times the candidates.
+    triples_per_candidate: float = 2.5
+    # Bitmaps are made from a basket's masks among this many lines, which repay the long SQL, if less
+    # than this share of the pairs is left for the usual way.
+    mask_from_lines: int = 600_000
+    unmasked_share: float = 0.15
     # Above this many blocks, it pays to drop the bitmaps that no candidate needs any more.
     narrow_above_blocks: int = 10_000
 

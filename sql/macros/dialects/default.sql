@@ -230,6 +230,17 @@ CAST({{ value }} AS {{ type }}{{ '[]' if is_array else '' }}){{ ' COLLATE "C"' i
 
 {# Bitmaps come in blocks of 512 bits. By default, a block is the 64-bit columns word_0 to word_7. #}
 
+{# How many masks of 64 items a basket may have: see search/masks.sql. That plan suits an engine that
+   works on whole columns, and needs `word_with_bit(bit)`, an unsigned integer of 64 bits. #}
+{% macro default__masks() %}0{% endmacro %}
+
+{# The columns of a block that is empty but for one word, at a place from 0 to 7. #}
+{% macro default__bitmap_with_word(place, word) %}
+{% for each in range(8) %}
+CASE WHEN {{ place }} = {{ each }} THEN {{ word }} ELSE 0 END AS word_{{ each }}{{ ',\n' if not loop.last else '' }}
+{%- endfor %}
+{% endmacro %}
+
 {# The aggregates that OR blocks, or with `bit_and` that AND them. #}
 {% macro default__bitmap_merged(aggregate='bit_or') %}
 {% for word in range(8) %}{{ aggregate }}(word_{{ word }}) AS word_{{ word }}{{ ', ' if not loop.last else '' }}{% endfor %}

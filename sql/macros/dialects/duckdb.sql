@@ -68,11 +68,16 @@ list_transform([list_max({{ codes }})], lambda top: list_max(list_filter({{ code
 
 {% macro duckdb__store_by(column) %}ORDER BY {{ column }}{% endmacro %}
 
-{# A table is scanned by one thread per 122,880 rows, however much work each row leads to.
-   The rows of a CTE are handed out 2,048 at a time. #}
+{# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
 {% macro duckdb__spread(table, columns, rows) %}
-{% if 6000 < rows < 500000 %}
-(WITH spread AS MATERIALIZED (SELECT {{ columns | join(', ') }} FROM {{ table }}) SELECT * FROM spread)
+{% set parts = 4 if 50000 < rows <= 122880 else 2 %}
+{% if 8000 < rows < 400000 %}
+(
+    {% for part in range(parts) %}
+    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 6) & {{ parts - 1 }} = {{ part }}
+    {{- ' UNION ALL' if not loop.last else '' }}
+    {% endfor %}
+)
 {%- else %}{{ table }}{% endif %}
 {% endmacro %}
 
@@ -84,13 +89,18 @@ CAST(({{ bit }}) >> 6 = {{ word }} AS UBIGINT) << CAST({{ bit }} & 63 AS UBIGINT
 {%- endfor %}
 {% endmacro %}
 
-
+{# Floats are exact here, and are added without a check for overflow. #}
 {% macro duckdb__bitmap_count(a, b) %}
+CAST(
 {% for word in range(8) %}
-CAST(bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}) AS SMALLINT)
-{{- ' +\n' if not loop.last else '' }}
-{%- endfor %}
-{% endmacro %}
+    CAST(bit_count({{ a }}.word_{{ word }} & {{ b }}.word_{{ word }}) AS FLOAT){{ ' +' if not loop.last else '' }}
+{% endfor %}
+AS INTEGER)
+{%- endmacro %}
+
+{% macro duckdb__masks() %}3{% endmacro %}
+
+{% macro duckdb__word_with_bit(bit) %}CAST(1 AS UBIGINT) << CAST({{ bit }} AS UBIGINT){% endmacro %}
 
 {% macro duckdb__without_nulls(array) %}list_filter({{ array }}, lambda element: element IS NOT NULL){% endmacro %}
 

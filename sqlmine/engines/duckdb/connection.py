@@ -54,7 +54,7 @@ _PINNED = {
 _GLOBAL = ("memory_limit", "threads", "disabled_optimizers")
 _MAJOR_VERSION = int(duckdb.__version__.partition(".")[0])
 _ROWS_WORTH_FREEING = 100_000
-_ROWS_WORTH_THREADS = 6000
+_ROWS_WORTH_THREADS = 8000
 _ABORT_POLICY = "current_transaction_invalidation_policy"
 _IN_ORDER = "preserve_insertion_order"
 _SIDE_CHOOSER = "build_side_probe_side"
@@ -157,7 +157,7 @@ class DuckDBConnection(Connection):
         ]
 
     def _fill(self, statement: Query) -> int:
-        # To keep the order of rows, DuckDB runs a CTE or the parts of a UNION ALL on one thread.
+        # To keep the order of rows, DuckDB runs the parts of a UNION ALL one after the other.
         sizes = (table.rows for table in statement.reads if isinstance(table, WorkTable))
         if self.keeps_order or max(sizes, default=0) < _ROWS_WORTH_THREADS:
             return self.execute(statement)

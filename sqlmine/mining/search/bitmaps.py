@@ -15,6 +15,7 @@ class Bitmaps:
     table: WorkTable
     of_items: bool  # or else of pairs
     blocks_each: float  # of an average bitmap
+    triples: int = 0  # those that two pairs of a first item form
 
     def count(
         self, run: Run, baskets: Baskets, candidates: Query, size: int, floor: int = 1
@@ -35,8 +36,8 @@ class Bitmaps:
         if plans.are_few(candidates, self.blocks_each):
             run.record_plan("few candidates")
             return sql.count_few(baskets, candidates, size, table, floor, of_items=self.of_items)
-        if size == 3 and not self.of_items and plans.lookups_pay(table, candidates):
-            run.record_plan("triples looked up")
+        if size == 3 and not self.of_items and plans.triples_pay(baskets, self.triples, candidates):
+            run.record_plan("all triples")
             return sql.count_triples(baskets, candidates, table, floor)
         return self.count(run, baskets, candidates, size, floor)
 
@@ -60,25 +61,22 @@ def build_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size:
         select = run.engine.sql.item_bitmaps(baskets, candidates)
         return Bitmaps(run.engine.scratch("bitmaps", select), True, baskets.size / 512 + 1)
     run.record_plan("bitmaps of pairs")
-    return _pair_bitmaps(run, baskets, candidates, least_size == 2)
+    return _pair_bitmaps(run, baskets, candidates, least_size)
 
 
-def _pair_bitmaps(
-    run: Run, baskets: Baskets, candidates: WorkTable, count_pairs: bool
-) -> Bitmaps:
-    engine, sql = run.engine, run.engine.sql
+def _pair_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size: int) -> Bitmaps:
+    engine, sql, masking = run.engine, run.engine.sql, plans.masking(run, baskets)
     pairs = engine.scratch("pairs", sql.needed_pairs(baskets, candidates))
     firsts = engine.scratch("firsts", sql.first_items(pairs))
-    many = tuning.current().parallel_positions
+    triples, unmasked = map(int, engine.row(sql.partner_totals(firsts, masking.lowest)))
     batches = tuning.batches(baskets.lines, run.lines_per_batch)
     if batches > 1:
         run.record_plan("batches of lines")
 
-    def selects() -> Iterator[Query]:
+    def from_positions(items: Query, every_line: bool) -> Iterator[Query]:
+        many = tuning.current().parallel_positions
         for batch in range(batches):
-            select = sql.first_item_positions(
-                baskets, firsts, batch, batches, count_pairs=count_pairs
-            )
+            select = sql.first_item_positions(baskets, items, batch, batches, every_line=every_line)
             positions = engine.scratch("positions", select)
             # Use few parts: each one rebuilds the hash table of baskets.
             parts = min(plans.parallel_batches(run, positions.rows, many), 3)
@@ -88,6 +86,17 @@ def _pair_bitmaps(
                 )
             engine.discard(positions)
 
-    bitmaps = engine.scratch("bitmaps", selects())
+    def from_masks() -> Iterator[Query]:
+        run.record_plan("transposed masks")
+        for batch in range(batches):
+            gathered = sql.gathered_masks(baskets, pairs, masking, least_size - 1, batch, batches)
+            yield sql.mask_bitmaps(gathered, pairs, masking, batch, batches)
+        if unmasked:
+            # Most baskets are within the reach of such an item, so that is not worth testing.
+            yield from from_positions(sql.firsts_below(firsts, masking.lowest).subquery, True)
+
+    masks_pay = plans.masks_pay(pairs.rows, unmasked)
+    selects = from_masks() if masks_pay else from_positions(firsts, least_size == 2)
+    bitmaps = engine.scratch("bitmaps", selects)
     engine.discard(pairs, firsts)
-    return Bitmaps(bitmaps, False, bitmaps.rows / max(pairs.rows, 1))
+    return Bitmaps(bitmaps, False, bitmaps.rows / max(pairs.rows, 1), triples)

@@ -104,5 +104,32 @@ def are_few(candidates: WorkTable, blocks_each: float) -> bool:
     return candidates.rows * blocks_each < tuning.current().few_candidate_blocks
 
 
-def lookups_pay(bitmaps: WorkTable, triples: WorkTable) -> bool:
-    return bitmaps.rows < tuning.current().lookup_blocks_per_triple * triples.rows
+def triples_pay(baskets: Baskets, formed: int, candidates: WorkTable) -> bool:
+    """Whether to count all the triples that the bitmaps form, and not just the candidates."""
+    fits_one_number = baskets.stride**3 < 2**63
+    return fits_one_number and formed <= tuning.current().triples_per_candidate * candidates.rows
+
+
+@dataclass(frozen=True)
+class Masking:
+    """Which items have a bit in a basket's masks. See sql/macros/mining/search/masks.sql."""
+
+    masks: int
+    highest: int  # the code with the first bit
+
+    @property
+    def lowest(self) -> int:
+        return self.highest + 1 - 64 * self.masks
+
+
+def masking(run: Run, baskets: Baskets) -> Masking:
+    """It has no masks where they cannot pay."""
+    tuned = tuning.current()
+    if baskets.weighted or baskets.lines < tuned.mask_from_lines:
+        return Masking(0, baskets.stride - 1)
+    most = int(run.engine.sql.dialect.masks())
+    return Masking(min(most, tuning.batches(baskets.stride - 1, 64)), baskets.stride - 1)
+
+
+def masks_pay(pairs: int, unmasked: int) -> bool:
+    return unmasked < tuning.current().unmasked_share * pairs

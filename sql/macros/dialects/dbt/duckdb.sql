@@ -56,7 +56,7 @@ FROM (DESCRIBE {{ table }})
 
 {# Python pins the sides of joins with `disabled_optimizers`. That setting is shared by all of dbt's
    models, and no macro runs after an error to restore it, so a build leaves it alone. #}
-{% macro duckdb__dbt_mining_settings() %}{% do return({'preserve_insertion_order': 'false'}) %}{% endmacro %}
+{% macro duckdb__dbt_mining_settings() %}{% do return({}) %}{% endmacro %}
 
 {# In its place, this adds no row, but the planner expects a billion and hashes the other side. #}
 {% macro duckdb__streamed(relation) %}

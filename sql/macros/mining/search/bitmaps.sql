@@ -13,18 +13,30 @@ WHERE other_code <> first_code
 {% endmacro %}
 
 
-{# One row per first item of the `pairs`, with its `lowest` partner, the rarest. #}
+{# One row per first item of the `pairs`, with the number of its `partners` and the `lowest`, the rarest. #}
 {% macro first_items(pairs) %}
-SELECT first_code, min(other_code) AS lowest FROM {{ pairs }} GROUP BY first_code
+SELECT first_code, count(*) AS partners, min(other_code) AS lowest FROM {{ pairs }} GROUP BY first_code
 {% endmacro %}
 
 
+{# One row: the triples that the pairs of all `firsts` can form, and the pairs of those with a partner
+   below the code `common`. #}
+{% macro partner_totals(firsts, common) %}
+SELECT coalesce(sum(partners * (partners - 1)), 0) / 2, coalesce(sum(CASE WHEN lowest < {{ common }} THEN partners END), 0)
+FROM {{ firsts }}
+{% endmacro %}
+
+
+{# One row per first item with a partner below the code `common`. #}
+{% macro firsts_below(firsts, common) %}SELECT * FROM {{ firsts }} WHERE lowest < {{ common }}{% endmacro %}
+
+
 {# One row per line of one of the `firsts`, with the basket's position among that item's. Unless
-   the bitmaps are to `count_pairs` too, a basket needs two codes from the item's lowest partner up.
+   it is to keep `every_line`, a basket needs two codes from the item's lowest partner up, as a triple does.
 
    Weighted baskets are numbered in a `plane` for each bit of the weight. A basket of weight 5 is in
    the plane where a basket counts 1, and in the one where it counts 4. #}
-{% macro first_item_positions(d, baskets, firsts, batch, batches, count_pairs=false) %}
+{% macro first_item_positions(d, baskets, firsts, batch, batches, every_line=false) %}
 {% set planes = (baskets.lengths | map(attribute='heaviest') | max | default(1)).bit_length() %}
 {% set columns = 'basket_id, second_code' ~ (', weight' if baskets.weighted else '') %}
 {% set rows %}
@@ -45,7 +57,7 @@ JOIN {{ d.lookup(firsts) }} AS firsts ON firsts.first_code = lines.code
 {% if baskets.weighted %}
 {{ sqlmine.join_planes(d, planes) }}
 {% endif %}
-{% if not count_pairs %}
+{% if not every_line %}
 WHERE second_code >= lowest
 {% endif %}
 {% endmacro %}
@@ -71,8 +83,11 @@ JOIN ({{ d.explode(d.array(range(planes) | list), 'plane') }}) AS planes ON {{ d
 {%- endmacro %}
 
 
+{# A block's number also holds the number of its batch and, in its last six bits, its plane. #}
+{% macro block_number(d, block, batch, batches) %}(CAST({{ block }} AS BIGINT) * {{ batches }} + {{ batch }}) * 64{% endmacro %}
+
+
 {# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
-   A block's number also holds the number of its batch and, in its last six bits, its plane.
    The first items are divided into `parts`, which run side by side. #}
 {% macro pair_bitmaps(d, baskets, positions, pairs, batch, batches, rows, parts) %}
 {% for part in range(parts) %}
@@ -90,7 +105,7 @@ WITH marks AS (
         basket_id,
         first_code,
         lowest,
-        (CAST({{ d.shift_right('position', 9) }} AS BIGINT) * {{ batches }} + {{ batch }}) * 64{{ ' + plane' if plane else '' }} AS block,
+        {{ sqlmine.block_number(d, d.shift_right('position', 9), batch, batches) }}{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit(d.bit_and('position', 511)) | indent(8) }}
     FROM {{ d.spread(positions, ['basket_id', 'first_code', 'lowest', 'position'] + plane, rows) }} AS positions
     {% if parts > 1 %}
@@ -161,15 +176,30 @@ WHERE pair_id IN (SELECT pair_id FROM ({{ sqlmine.needed_pairs(d, baskets, candi
 
 
 {# One row per candidate of three items in at least `floor` baskets: (candidate_id, basket_count).
-   Each looks up its two pairs, which suits short bitmaps. The outer join is as in count_candidates. #}
+   Every two pairs of a first item are counted together. That is twice as quick as looking up the
+   pairs of each candidate, and pays unless few of those triples are candidates. #}
 {% macro count_triples(d, baskets, candidates, bitmaps, floor) %}
-SELECT candidates.rowid AS candidate_id, {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') }} AS basket_count
-FROM {{ d.spread(candidates, ['rowid', 'codes', 'first_code', 'last_code'], candidates.rows) }} AS candidates
-JOIN {{ d.lookup(bitmaps) }} AS one ON one.pair_id = {{ sqlmine.pair_id(baskets, 'first_code', d.element('codes', 2)) }}
-LEFT JOIN {{ d.lookup(bitmaps) }} AS other
-    ON other.pair_id = {{ sqlmine.pair_id(baskets, 'first_code', 'last_code') }} AND other.block = one.block
-GROUP BY candidates.rowid
-HAVING {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') }} >= {{ floor }}
+{% set place = 'block * ' ~ baskets.stride ~ ' + ' ~ d.quotient('pair_id', baskets.stride) ~ ' AS place' %}
+WITH counts AS (
+    SELECT prefix_id + last_code AS triple_id, {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') | indent }} AS basket_count
+    FROM (
+        SELECT *, {{ place }}, CAST(pair_id AS BIGINT) * {{ baskets.stride }} AS prefix_id
+        FROM {{ d.spread(bitmaps, ['*'], bitmaps.rows) }} AS bitmaps
+    ) AS one
+    JOIN (
+        SELECT *, {{ place }}, CAST({{ d.remainder('pair_id', baskets.stride) }} AS BIGINT) AS last_code
+        FROM {{ d.lookup(bitmaps) }} AS bitmaps
+    ) AS other ON other.place = one.place AND other.pair_id > one.pair_id
+    GROUP BY 1
+),
+frequent AS {{ d.once() }} (
+    SELECT candidates.rowid AS candidate_id, basket_count
+    FROM {{ candidates }} AS candidates
+    JOIN counts
+        ON triple_id = CAST({{ sqlmine.pair_id(baskets, 'first_code', d.element('codes', 2)) }} AS BIGINT) * {{ baskets.stride }} + last_code
+    WHERE basket_count >= {{ floor }}
+)
+SELECT * FROM frequent
 {% endmacro %}
 
 

@@ -95,7 +95,9 @@ pruned AS (
 {% endif %}
 SELECT
     {{ d.with_rowid() }}
-    itemset_key, prefix_key, {{ d.append('prefix', 'last_code') }} AS codes, first_code, last_code, segment_id
+    {# Triples are the most, and a new array is far quicker to make than a longer copy. #}
+    {% set codes = d.array(['first_code', d.element('prefix', 2), 'last_code']) if size == 3 else d.append('prefix', 'last_code') %}
+    itemset_key, prefix_key, {{ codes }} AS codes, first_code, last_code, segment_id
 FROM likely
 {% if size > 3 %}
 WHERE NOT EXISTS (
