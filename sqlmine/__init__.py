@@ -11,21 +11,6 @@ if TYPE_CHECKING:
     from sqlmine.project import ProjectError, run_project
     from sqlmine.result import Result
 
-# Loaded on first use, so that `sqlmine --help` does not wait for the engines.
-_HOMES = {
-    "ProjectError": "project",
-    "Result": "result",
-    "build": "api",
-    "drop": "api",
-    "example": "groceries",
-    "list_results": "api",
-    "mine": "api",
-    "open": "api",
-    "refresh": "api",
-    "run_project": "project",
-    "sequences": "api",
-}
-
 __all__ = [
     "DatabaseError",
     "InputError",
@@ -46,6 +31,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'sqlmine' has no attribute {name!r}")
-    return getattr(import_module(f"sqlmine.{_HOMES[name]}"), name)
+    """Loads a name on first use, so that `sqlmine --help` does not wait for the engines."""
+    for home in ("api", "groceries", "project") if name in __all__ else ():
+        if found := getattr(import_module(f"sqlmine.{home}"), name, None):
+            return found
+    raise AttributeError(f"module 'sqlmine' has no attribute {name!r}")

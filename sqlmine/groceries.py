@@ -100,14 +100,13 @@ def example(db: Any = None) -> Result:
     import pyarrow.csv
 
     database = Database(db)
+    # This connection stays open, so that a database file is opened once.
     with database.connect("create") as engine:
         with engine.transaction():
             schema = engine.work_schema = engine.catalog.default_schema()
             engine.catalog.check_can_create(schema)
-            earlier = [
-                each for each in engine.catalog.relations(schema) if each.name.lower() == TABLE
-            ]
-            if earlier and earlier[0].comment != _MARK:
+            earlier = engine.catalog.find(schema, TABLE)
+            if earlier and earlier.comment != _MARK:
                 raise InputError(f'You have a table "{TABLE}" already. Use another --db.')
             if not earlier:
                 # Arrow would import pandas to convert Python values, which takes longer than a run.

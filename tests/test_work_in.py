@@ -14,7 +14,7 @@ from hypothesis import given, settings
 
 import sqlmine
 from sqlmine.engines import Database, Scan
-from sqlmine.engines.postgres import arrow as postgres_arrow
+from sqlmine.engines.postgres import transfer as postgres_transfer
 from sqlmine.errors import InputError
 from sqlmine.queries import Query
 from tests.faults import before_statements
@@ -146,8 +146,8 @@ def test_a_workplace_that_cannot_be_opened_is_named(duckdb_db, tmp_path):
 
 
 def test_values_survive_the_trip_through_postgres(postgres_db, monkeypatch):
-    monkeypatch.setattr(postgres_arrow, "_BATCH_ROWS", 2)
-    monkeypatch.setattr(postgres_arrow, "_COPY_IN_ROWS", 2)
+    monkeypatch.setattr(postgres_transfer, "_BATCH_ROWS", 2)
+    monkeypatch.setattr(postgres_transfer, "_COPY_IN_ROWS", 2)
     instant = datetime(2024, 2, 29, 1, 2, 3, 456, timezone.utc)
     values = {
         "place": [0, 1, 2],
@@ -193,7 +193,7 @@ def test_a_stream_keeps_its_order_when_the_server_spills(postgres_db):
     ids=["empty pages", "inherited", "row security", "column grants"],
 )
 def test_a_table_is_read_whole_by_pages_or_by_rows(postgres_db, monkeypatch, change, is_paged):
-    monkeypatch.setattr(postgres_arrow, "_BATCH_PAGES", 2)
+    monkeypatch.setattr(postgres_transfer, "_BATCH_PAGES", 2)
     postgres_db.put(["abc", "ab", "c"] * 300)
     postgres_db.execute(change)
     with Database(postgres_db.target).connect() as engine:

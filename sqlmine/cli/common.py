@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sqlmine.spec.options import ABOUT, Options, flag_name
+from sqlmine.spec.servers import SERVERS
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -28,10 +29,9 @@ _QUERIES = {
     "sequences": ("sequences", "sequence, customer_count, confidence", "customer_count DESC"),
 }
 
+_URLS = " or ".join(f"{each.schemes[0]}://…" for each in SERVERS.values())
 db_option = click.option(
-    "--db",
-    metavar="DB",
-    help="A DuckDB file, postgresql://… or sc://…. Default: SQLMINE_DB, or sqlmine.duckdb.",
+    "--db", metavar="DB", help=f"A DuckDB file, {_URLS}. Default: SQLMINE_DB, or sqlmine.duckdb."
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from sqlmine.engines.duckdb import DuckDB, NoDatabaseError
 from sqlmine.engines.engine import Engine
@@ -14,6 +14,8 @@ from sqlmine.engines.objects import Access, Column, Function, Kind, Output, Para
 from sqlmine.engines.transfer import Scan
 from sqlmine.errors import InputError
 from sqlmine.passwords import without_password
+from sqlmine.spec.options import Options
+from sqlmine.spec.servers import SERVERS
 
 __all__ = [
     "Access",
@@ -30,12 +32,6 @@ __all__ = [
 ]
 
 DEFAULT_DATABASE = "sqlmine.duckdb"
-
-# Engines whose drivers are extras: the class, and the URL schemes and driver packages it takes.
-_EXTRAS = {
-    "postgres": ("Postgres", ("postgresql", "postgres", "psycopg")),
-    "spark": ("Spark", ("sc", "pyspark")),
-}
 
 
 class Database:
@@ -69,6 +65,14 @@ class Database:
         finally:
             engine.close()
 
+    @contextmanager
+    def transaction(self, access: Access = "read", run: Options = Options()) -> Iterator[Engine]:  # noqa: B008
+        """An engine in a transaction, with the settings among the options of a `run`."""
+        with self.connect(access) as engine:
+            engine.show_sql = run.show_sql
+            with engine.transaction(run.memory_limit, run.threads):
+                yield engine
+
     def __str__(self) -> str:
         is_address = isinstance(self.target, str)
         return without_password(self.target) if is_address else "the connected database"
@@ -99,21 +103,23 @@ def _engine_class(db: Any) -> type[Engine]:
         if "duckdb" in kinds:
             return DuckDB
         shown = f"a {type(db).__name__}"
-    for extra, (class_name, accepted) in _EXTRAS.items():
-        if kinds.intersection(accepted):
-            try:
-                module = import_module(f"sqlmine.engines.{extra}")
-            except ImportError as error:
-                raise InputError(
-                    f'{class_name} needs the package "{error.name}".'
-                    f' Install sqlmine with its extra: pip install ".[{extra}]"'
-                ) from None
-            engine_class: type[Engine] = getattr(module, class_name)
-            return engine_class
+    for name, server in SERVERS.items():
+        if kinds & {*server.schemes, server.driver}:
+            return _load(name)
+    urls = ", ".join(f"{each.schemes[0]}://{each.place}" for each in SERVERS.values())
     raise InputError(
-        f"Cannot use {shown} as a database. Give a DuckDB file, postgresql://user@host/database,"
-        " sc://host:port or an open connection."
+        f"Cannot use {shown} as a database. Give a DuckDB file, {urls} or an open connection."
     )
+
+
+def _load(name: str) -> type[Engine]:
+    try:
+        return cast(type[Engine], getattr(import_module(f"{__name__}.{name}"), name.title()))
+    except ImportError as error:
+        raise InputError(
+            f'{name.title()} needs the package "{error.name}".'
+            f' Install sqlmine with its extra: pip install ".[{name}]"'
+        ) from None
 
 
 def _check_is_path(db: str | os.PathLike[str]) -> None:

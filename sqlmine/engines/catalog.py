@@ -33,6 +33,10 @@ class Catalog(ABC):
     def search_path(self, qualifier: Sequence[str]) -> list[Place]:
         """Where the engine looks, in order, for a table whose name starts with those parts."""
 
+    def find(self, schema: str, name: str) -> Relation | None:
+        named = (each for each in self.relations(schema) if self.same_name(each.name, name))
+        return next(named, None)
+
     def relations_at(self, places: Sequence[Place]) -> list[Relation]:
         """The tables and views in those places, in the places' order."""
         return [each for _, schema in places for each in self.relations(schema)]

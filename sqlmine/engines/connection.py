@@ -22,6 +22,8 @@ class Connection(ABC):
     shared_settings: ClassVar[dict[str, str]]
     # Whether a long run is much quicker if its lines move to a local DuckDB.
     gains_by_moving: ClassVar[bool] = False
+    # The types whose values `rows` gives just as Arrow would.
+    plain_types: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, target: Any, access: Access) -> None:
         self.sql = Macros(self.name)
@@ -62,6 +64,9 @@ class Connection(ABC):
 
     def row(self, statement: str) -> Row:
         return self.rows(statement)[0]
+
+    def count(self, select: str) -> int:
+        return int(self.row(self.sql.row_count(select))[0])
 
     def execute(self, statement: str) -> int:
         """Runs a statement, and returns the number of rows that it wrote."""
@@ -109,6 +114,10 @@ class Connection(ABC):
     @abstractmethod
     def columns(self, select: str) -> list[Column]:
         """The columns of a SELECT, found without running it."""
+
+    def columns_of(self, relation: str) -> list[Column]:
+        """The same for something that can follow FROM."""
+        return self.columns(self.sql.all_rows(Query.of("{} AS described", relation)))
 
     # Transactions
 

@@ -35,9 +35,9 @@ class Query(str):
         return query
 
     @classmethod
-    def of(cls, template: str, *parts: object) -> "Query":
+    def of(cls, template: str, *parts: object, **named: object) -> "Query":
         """As `template.format`. An f-string would forget what the parts read."""
-        return cls.rendered(lambda: template.format(*parts))
+        return cls.rendered(lambda: template.format(*parts, **named))
 
     @property
     def subquery(self) -> "Query":

@@ -69,6 +69,7 @@ class NoDatabaseError(InputError):
 class DuckDBConnection(Connection):
     name = "duckdb"
     text = SqlText(DuckDBDialect())
+    plain_types = ("VARCHAR", "SMALLINT", "INTEGER", "BIGINT", "DOUBLE", "BOOLEAN")
     shared_settings: ClassVar = {
         "TimeZone": "UTC",
         "default_collation": "",

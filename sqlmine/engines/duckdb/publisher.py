@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import duckdb
+
 from sqlmine.engines.duckdb.connection import DuckDBConnection
 from sqlmine.engines.objects import Function, Output, Relation
 from sqlmine.engines.publisher import Publisher
@@ -28,7 +30,7 @@ class DuckDBPublisher(Publisher):
 
     def refill(self, output: Output, columns: Sequence[str]) -> int:
         # Until an INSERT has loaded a unique index, DuckDB 1 leaves deleted rows in it.
-        if not output.append:
+        if not output.append and duckdb.__version__.startswith("1."):
             name = self._catalog.qualified(output.relation)
             self._write(f"INSERT INTO {name} SELECT * FROM {name} WHERE FALSE")
         return super().refill(output, columns)

@@ -106,6 +106,7 @@ class PostgresConnection(Connection):
     text = SqlText(PostgresDialect())
     shared_settings: ClassVar = {"TimeZone": "UTC"}
     gains_by_moving = True
+    plain_types = ("text", "smallint", "integer", "bigint", "double precision", "boolean")
 
     def __init__(self, target: Any, access: Access) -> None:
         super().__init__(target, access)

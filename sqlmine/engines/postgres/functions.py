@@ -3,6 +3,7 @@
 from sqlmine.engines.objects import Function, Relation
 from sqlmine.engines.postgres.catalog import PostgresCatalog
 from sqlmine.engines.postgres.connection import PostgresConnection
+from sqlmine.engines.publisher import Publisher
 from sqlmine.errors import InputError, StatementError
 
 # Compiling would take longer than a call. The other two fix how a segment is spelled.
@@ -19,13 +20,17 @@ SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
 WHERE refclassid = 'pg_proc'::regclass AND refobjid = {oid}"""
 
 
-class Functions:
-    def __init__(self, connection: PostgresConnection, catalog: PostgresCatalog) -> None:
-        self._connection = connection
-        self._catalog = catalog
-        self._text = connection.text
+class FunctionPublisher(Publisher):
+    has_functions = True
+    _connection: PostgresConnection
+    _catalog: PostgresCatalog
 
-    def create(self, function: Function) -> None:
+    def create_function(self, function: Function) -> bool:
+        if is_free := not self._catalog.functions(function.relation):
+            self._define(function)
+        return is_free
+
+    def _define(self, function: Function) -> None:
         """Replaces a function with the same parameters, which must have the same columns."""
         name, parameters = self._catalog.qualified(function.relation), function.parameters
         types = [each.type or "anyarray" for each in parameters]
@@ -49,28 +54,28 @@ class Functions:
             f"COMMENT ON FUNCTION {name}({', '.join(types)}) IS {comment}"
         )
 
-    def replace(self, function: Function, earlier: Relation) -> None:
-        connection = self._connection
+    def replace_function(self, function: Function, earlier: Relation) -> None:
+        connection, quoted = self._connection, self._text.identifier
         oid, _ = self._find(earlier)
         callers = connection.rows(_CALLERS.format(oid=oid))
         try:
             with connection.translating(), connection.connection.transaction():
-                self.create(function)
+                self._define(function)
         except StatementError:  # it has other columns
-            self.drop(earlier)
-            self.create(function)
+            self.drop_function(earlier)
+            self._define(function)
         else:
             if self._find(function.relation)[0] == oid:
                 return
-            self.drop(earlier)
+            self.drop_function(earlier)
         oid, signature = self._find(function.relation)
         for role, _ in connection.rows(_CALLERS.format(oid=oid)):
-            connection.execute(f"REVOKE ALL ON FUNCTION {signature} FROM {self._quoted(role)}")
+            connection.execute(f"REVOKE ALL ON FUNCTION {signature} FROM {quoted(role)}")
         for role, is_grantable in callers:
             option = " WITH GRANT OPTION" if is_grantable else ""
-            connection.execute(f"GRANT ALL ON FUNCTION {signature} TO {self._quoted(role)}{option}")
+            connection.execute(f"GRANT ALL ON FUNCTION {signature} TO {quoted(role)}{option}")
 
-    def drop(self, function: Relation) -> None:
+    def drop_function(self, function: Relation) -> None:
         oid, signature = self._find(function)
         for (dependent,) in self._connection.rows(_DEPENDENTS.format(oid=oid)):
             raise InputError(
@@ -84,6 +89,3 @@ class Functions:
         is_named, comment = self._catalog.is_named(function), self._text.literal(function.comment)
         oid, signature = self._connection.row(_FOUND.format(is_named=is_named, comment=comment))
         return oid, signature
-
-    def _quoted(self, role: str) -> str:
-        return self._text.identifier(role)

@@ -7,12 +7,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlmine.engines.objects import Function, Output, Relation
-from sqlmine.engines.postgres import privileges
+from sqlmine.engines.objects import Output, Relation, Row
 from sqlmine.engines.postgres.catalog import PostgresCatalog
 from sqlmine.engines.postgres.connection import LockedError, PostgresConnection
-from sqlmine.engines.postgres.functions import Functions
-from sqlmine.engines.publisher import Publisher
+from sqlmine.engines.postgres.functions import FunctionPublisher
 from sqlmine.errors import BusyError, DatabaseError, InputError
 
 # Changing a relation's columns waits this long for its readers.
@@ -37,6 +35,20 @@ SELECT row_security_active(c.oid), c.relreplident = 'd'
     AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary)
     AND ({schema}, {name}) IN (SELECT schemaname, tablename FROM pg_publication_tables)
 FROM pg_class AS c WHERE c.oid = {oid}"""
+_GRANTS = """
+SELECT
+    CASE a.grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(a.grantee) END,
+    a.privilege_type, lists.column_name, a.is_grantable
+FROM (
+    SELECT CAST(NULL AS name) AS column_name, relacl AS list FROM pg_class WHERE oid = {oid}
+    UNION ALL
+    SELECT attname, attacl FROM pg_attribute WHERE attrelid = {oid} AND NOT attisdropped
+) AS lists, aclexplode(lists.list) AS a
+WHERE a.grantee <> (SELECT relowner FROM pg_class WHERE oid = {oid})"""
+# With row security, what a role may read depends on the row.
+_READS_ALL = """
+SELECT bool_and(has_table_privilege({role}, oid, 'SELECT') AND NOT relrowsecurity)
+FROM pg_class WHERE oid IN ({oids})"""
 
 
 class _View(NamedTuple):
@@ -44,20 +56,15 @@ class _View(NamedTuple):
 
     options: str  # such as security_invoker
     owner: str
-    grants: list[privileges.Grant]
+    grants: list[Row]  # of _GRANTS
 
 
-class PostgresPublisher(Publisher):
-    has_functions = True
-    _connection: PostgresConnection
-    _catalog: PostgresCatalog
-
+class PostgresPublisher(FunctionPublisher):
     def __init__(self, connection: PostgresConnection, catalog: PostgresCatalog) -> None:
         super().__init__(connection, catalog)
         self._set_aside: dict[str, _View] = {}
         self._tables: list[Relation] = []  # those written in this transaction
         self._has_rewritten = False
-        self._functions = Functions(connection, catalog)
 
     def lock(self, relation: Relation, counter: str | None = None) -> None:
         connection, name = self._connection, self._catalog.qualified(relation)
@@ -88,14 +95,20 @@ class PostgresPublisher(Publisher):
                 method = "hash" if column.kind == "text" else "btree"
                 self._write(f"CREATE INDEX ON {name} USING {method} ({key})")
         elif view := self._set_aside.pop(name, None):
-            self.limit_readers(relation, [])
-            self._set_options(relation, view.options)
-            columns = {None, *self._definitions(self._catalog.oid(relation))}
-            for grant in view.grants:
-                if grant.column in columns:
-                    privileges.grant(self._connection, name, grant)
-            self._write(f"ALTER VIEW {name} OWNER TO {self._text.identifier(view.owner)}")
+            self._restore(relation, view)
         return rows
+
+    def _restore(self, relation: Relation, view: _View) -> None:
+        name, quoted = self._catalog.qualified(relation), self._text.identifier
+        self.limit_readers(relation, [])
+        self._set_options(relation, view.options)
+        columns = self._definitions(self._catalog.oid(relation))
+        for role, privilege, column, is_grantable in view.grants:
+            if column is None or column in columns:
+                scope = f" ({quoted(column)})" if column else ""
+                option = " WITH GRANT OPTION" if is_grantable else ""
+                self._write(f"GRANT {privilege}{scope} ON {name} TO {quoted(role)}{option}")
+        self._write(f"ALTER VIEW {name} OWNER TO {quoted(view.owner)}")
 
     def redefine(self, view: Output) -> None:
         relation, name = view.relation, self._catalog.qualified(view.relation)
@@ -114,7 +127,7 @@ class PostgresPublisher(Publisher):
             "SELECT array_to_string(reloptions, ', '), pg_get_userbyid(relowner)"
             f" FROM pg_class WHERE oid = {oid}"
         )
-        return _View(options, owner, privileges.grants(self._connection, oid))
+        return _View(options, owner, self._connection.rows(_GRANTS.format(oid=oid)))
 
     def _set_options(self, view: Relation, options: str) -> None:
         if options:
@@ -177,8 +190,14 @@ class PostgresPublisher(Publisher):
 
     def limit_readers(self, relation: Relation, to_those_of: Sequence[Relation]) -> list[str]:
         name, oid = self._catalog.qualified(relation), self._catalog.oid
-        others = [oid(each) for each in to_those_of]
-        return privileges.revoke_unless_readers(self._connection, name, oid(relation), others)
+        oids, revoked = ", ".join(map(oid, to_those_of)), []
+        grants = self._connection.rows(_GRANTS.format(oid=oid(relation)))
+        for role in sorted({role for role, *_ in grants}):
+            reads_all = _READS_ALL.format(role=self._text.literal(role), oids=oids)
+            if not (oids and self._connection.row(reads_all)[0]):
+                self._write(f"REVOKE ALL ON {name} FROM {self._text.identifier(role)} CASCADE")
+                revoked.append(role)
+        return revoked
 
     def guard_rows(self, table: Relation, mark: str) -> None:
         # A policy does nothing until row security is enabled.
@@ -188,17 +207,6 @@ class PostgresPublisher(Publisher):
     def unguard_rows(self, table: Relation, mark: str) -> None:
         name = self._catalog.qualified(table)
         self._alter(table, f"DROP POLICY IF EXISTS sqlmine_{mark} ON {name}")
-
-    def create_function(self, function: Function) -> bool:
-        if is_free := not self._catalog.functions(function.relation):
-            self._functions.create(function)
-        return is_free
-
-    def replace_function(self, function: Function, earlier: Relation) -> None:
-        self._functions.replace(function, earlier)
-
-    def drop_function(self, function: Relation) -> None:
-        self._functions.drop(function)
 
     def index_antecedents(self, rules: Relation) -> None:
         dialect = self._connection.sql.dialect
