@@ -1,11 +1,11 @@
 """How well the rules hold on baskets that they were not mined from."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from html import escape
-from typing import Any
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from sqlmine.errors import SqlmineError
 from sqlmine.mining.baskets import Lines
@@ -22,6 +22,9 @@ from sqlmine.results.readers.options import RUN_OPTIONS
 from sqlmine.results.readers.reader_run import JoinConditions, ReaderRun, start_reader
 from sqlmine.results.readers.rows import FetchedRows, Rows
 from sqlmine.spec.search import Thresholds
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True, repr=False)
