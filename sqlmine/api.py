@@ -1,6 +1,5 @@
 """The functions that Python users call."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,8 +10,9 @@ from sqlmine.mining.run import log
 from sqlmine.mining.workplace import with_full_paths
 from sqlmine.result import Result
 from sqlmine.results import commands, publish
-from sqlmine.results.pipeline import Job, Published, retried
+from sqlmine.results.pipeline import Job, retried
 from sqlmine.results.publish.names import all_results
+from sqlmine.results.publish.tables import drop_result
 from sqlmine.results.readers.refills import Refill, refill
 from sqlmine.spec.options import Options
 from sqlmine.spec.sequences import SequenceOptions, kind_of_options
@@ -25,7 +25,7 @@ def mine(db: Any, source: Any, **options: Any) -> Result:
     `source` is a table, a view, a SELECT, a file or a data frame.
     The options are those of `sqlmine mine`, with underscores: basket, item, min_support, …
     """
-    return _run(commands.mine, db, source, options, job=_job(Options, source, options))
+    return _mine(db, source, Options, options)
 
 
 def sequences(db: Any, source: Any, **options: Any) -> Result:
@@ -34,7 +34,7 @@ def sequences(db: Any, source: Any, **options: Any) -> Result:
     `db` and `source` are as for `mine`. The options are those of `sqlmine sequences`, with
     underscores: customer, time, item, min_count, max_gap, …
     """
-    return _run(commands.mine, db, source, options, job=_job(SequenceOptions, source, options))
+    return _mine(db, source, SequenceOptions, options)
 
 
 def refresh(
@@ -46,8 +46,9 @@ def refresh(
     baskets that changed. `source` and `options` replace the stored ones: a data frame must be
     passed again. `full_refresh` ignores the saved state.
     """
-    arguments = {"name": name, "given": source, "overrides": options, "full": full_refresh}
-    return _run(commands.refresh, db, source, options, **arguments)
+    database = _database(db)
+    run = partial(commands.refresh, database, name, source, options, full_refresh)
+    return Result(database, *retried(run, source, options))
 
 
 def build(
@@ -59,16 +60,17 @@ def build(
     arguments of `Result.recommend`, with `source` and `into`, or a list of them. Those tables are
     refilled in the same transaction.
     """
-    job = _job(kind_of_options(options), source, options)
+    job, database = _job(source, kind_of_options(options), options), _database(db)
     if refills := Refill.parse_all(recommend, source, job.options):
         job = replace(job, then=partial(refill, refills))
-    return _run(commands.build, db, source, options, job=job, full=full_refresh)
+    run = partial(commands.build, database, job, full_refresh)
+    return Result(database, *retried(run, source, options))
 
 
 def open(db: Any, name: str) -> Result:
     """A result that an earlier run stored."""
     database = _database(db)
-    with database.connect() as engine, engine.transaction():
+    with database.transaction() as engine:
         found = publish.find_result(engine, name).name
         return Result(database, found, publish.last_run(engine, found))
 
@@ -77,7 +79,7 @@ def list_results(db: Any = None) -> list[Result]:
     """The results that a database holds."""
     database = _database(db)
     results = []
-    with database.connect() as engine, engine.transaction():
+    with database.transaction() as engine:
         for name in all_results(engine):
             try:
                 results.append(Result(database, name, publish.last_run(engine, name)))
@@ -88,24 +90,17 @@ def list_results(db: Any = None) -> list[Result]:
 
 def drop(db: Any, name: str) -> None:
     """Removes a result's tables and views."""
-    with _database(db).connect("write") as engine, engine.transaction():
-        publish.drop_result(engine, publish.find_result(engine, name))
+    with _database(db).transaction("write") as engine:
+        drop_result(engine, publish.find_result(engine, name))
 
 
-def _job(kind: type[Options], source: Any, options: dict[str, Any]) -> Job:
+def _mine(db: Any, source: Any, kind: type[Options], options: dict[str, Any]) -> Result:
+    job, database = _job(source, kind, options), _database(db)
+    return Result(database, *retried(partial(commands.mine, database, job), source, options))
+
+
+def _job(source: Any, kind: type[Options], options: dict[str, Any]) -> Job:
     return Job(source, with_full_paths(kind.parse(options)))
-
-
-def _run(
-    command: Callable[..., Published],
-    db: Any,
-    source: Any,
-    options: dict[str, Any],
-    **arguments: Any,
-) -> Result:
-    database = _database(db)
-    run = partial(command, database, **arguments)
-    return Result(database, *retried(run, source, options.get("hierarchy")))
 
 
 def _database(db: Any) -> Database:

@@ -1,6 +1,5 @@
 """Turns Arrow columns into exact Python values and into text."""
 
-import math
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
@@ -67,20 +66,6 @@ def outside_calendar(moments: pa.Array) -> pa.Array:
     counts, highest = moments.view(f"int{kind.bit_width}"), 2**63 - 1
     first, last = max(-719_162 * per_day, 1 - highest), min(2_932_897 * per_day, highest) - 1
     return pc.or_(pc.less(counts, first), pc.greater(counts, last))
-
-
-def as_text(value: Any) -> str:
-    """An item, a key or a segment, spelled as the databases spell it."""
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(Decimal(value))
-    if isinstance(value, bytes):
-        return "".join(
-            chr(byte) if 32 <= byte < 127 and byte not in b"\\'\"" else f"\\x{byte:02X}"
-            for byte in value
-        )
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def spelled(column: pa.Array, spell: Callable[[Any], str]) -> pa.Array:

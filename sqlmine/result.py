@@ -16,23 +16,14 @@ from sqlmine.results.comparing.substitutes import substitutes
 from sqlmine.results.pipeline import retried
 from sqlmine.results.publish import ResultName, RunRecord
 from sqlmine.results.publish.names import shown_name
-from sqlmine.results.readers import recommend
+from sqlmine.results.readers import listings, recommend
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.digest import first_answer
 from sqlmine.results.readers.display import counted, percent
 from sqlmine.results.readers.drill import baskets_of_rule, id_or_key
 from sqlmine.results.readers.evaluate import Evaluation, evaluate
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
-from sqlmine.results.readers.listings import (
-    FINDINGS,
-    ITEMSETS,
-    MEASURES,
-    RELATED,
-    RULES,
-    SEQUENCES,
-    ChosenRows,
-    RelatedRows,
-)
+from sqlmine.results.readers.listings import ChosenRows, RelatedRows
 from sqlmine.results.readers.next_items import after_steps
 from sqlmine.results.readers.rows import Rows, table_query
 from sqlmine.spec import values
@@ -45,12 +36,12 @@ class Result(ResultHandle):
 
     def __init__(self, database: Database, name: ResultName, run: RunRecord) -> None:
         super().__init__(database, name, run)
-        self.findings = ChosenRows(self, FINDINGS, Choice())
-        self.related = RelatedRows(self, RELATED, Choice())
-        self.rules = ChosenRows(self, RULES, Choice())
-        self.itemsets = ChosenRows(self, ITEMSETS, Choice())
-        self.sequences = ChosenRows(self, SEQUENCES, Choice())
-        self.measures = ChosenRows(self, MEASURES, Choice())
+        self.findings = ChosenRows(self, listings.FINDINGS)
+        self.related = RelatedRows(self, listings.RELATED)
+        self.rules = ChosenRows(self, listings.RULES)
+        self.itemsets = ChosenRows(self, listings.ITEMSETS)
+        self.sequences = ChosenRows(self, listings.SEQUENCES)
+        self.measures = ChosenRows(self, listings.MEASURES)
         self.rule_items = self.table("rule_items")
         self.levels = self.table("levels", order="size")
         self.runs = self.table("runs", order="started_at")
@@ -58,7 +49,7 @@ class Result(ResultHandle):
     @property
     def name(self) -> str:
         """The name that opens this result again."""
-        with self.database.connect() as engine, engine.transaction():
+        with self.database.transaction() as engine:
             return shown_name(engine, self.result_name)
 
     def table(self, suffix: str, order: str | None = None) -> Rows:
@@ -109,7 +100,7 @@ class Result(ResultHandle):
         else:
             into = parse_value("into", values.text, into)
             store = partial(recommend.into_table, self, source, into, score, limit, options)
-            offers = retried(store, source, options.get("hierarchy"))
+            offers = retried(store, source, options)
         return offers.read_from(source, options)
 
     def baskets(
@@ -128,17 +119,15 @@ class Result(ResultHandle):
         """
         rule = parse_value("rule", id_or_key, rule)
         limit = None if limit is None else parse_value("limit", values.whole(0), limit)
-        return Rows(
-            self, lambda: baskets_of_rule(self, rule, missing, source, limit, options)
-        ).read_from(source, options)
+        query = partial(baskets_of_rule, self, rule, missing, source, limit, options)
+        return Rows(self, query).read_from(source, options)
 
     def evaluate(
         self, source: Any, *, limit: int = DEFAULT_ITEMS, score: str = DEFAULT_SCORE, **options: Any
     ) -> Evaluation:
         """Each rule's measures on the baskets of `source`, and the hit rate of `recommend`."""
         limit = parse_value("limit", values.whole(1), limit)
-        evaluation = partial(evaluate, self, source, score, limit, options)
-        return retried(evaluation, source, options.get("hierarchy"))
+        return retried(partial(evaluate, self, source, score, limit, options), source, options)
 
     def compare(
         self,
@@ -156,9 +145,9 @@ class Result(ResultHandle):
         The baskets come from the source that was mined, without its --where, unless another is
         given. `into` also stores the rows as a table.
         """
-        request = Request.parse(self, source, options, segment, limit, into)
+        request = Request(self, source, options, Choice.parse(segment=segment, limit=limit), into)
         a, b = parse_value("a", values.text, a), parse_value("b", values.text, b)
-        return retried(partial(compare, request, a, b), source, options.get("hierarchy"))
+        return retried(partial(compare, request, a, b), source, options)
 
     def substitutes(
         self,
@@ -170,8 +159,8 @@ class Result(ResultHandle):
         **options: Any,
     ) -> Answer:
         """The pairs of frequent items that meet far less often than expected, best first."""
-        request = Request.parse(self, source, options, segment, limit, into)
-        return retried(partial(substitutes, request), source, options.get("hierarchy"))
+        request = Request(self, source, options, Choice.parse(segment=segment, limit=limit), into)
+        return retried(partial(substitutes, request), source, options)
 
     def report(self, path: str | os.PathLike[str], *, with_: Any = (), limit: Any = None) -> Path:
         """Writes one HTML page that needs no network, and returns its path."""

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 import sqlmine
 from sqlmine.engines import Database
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets import SourceReader, read_lines
-from sqlmine.mining.source import open_source
-from sqlmine.results.pipeline import start_run, use_result_schema
+from sqlmine.mining.baskets import read_lines
+from sqlmine.results.pipeline import Job, start_mining
 from sqlmine.spec.options import Options
 from tests.helpers import assert_exact, itemsets_of, small_baskets
 
@@ -23,9 +22,9 @@ def mine(db, **options):
 def read(db, stored=None, **options):
     """Each basket's items by its key, and the ranges that were used."""
     parsed = Options.parse(options)
-    with start_run(Database(db.target), parsed, "write") as run:
-        use_result_schema(run.engine, None)
-        reader = SourceReader(run.engine, open_source(run.engine, "records", parsed), parsed)
+    job = Job("records", parsed, refuses_doubts=False)
+    with start_mining(Database(db.target), job) as run:
+        reader = job.open(run.engine)
         lines = read_lines(run, reader, stored or {})
         baskets = {}
         for key, item in run.engine.rows(f"SELECT basket_1, item FROM {lines.relation} AS lines"):

@@ -46,3 +46,17 @@ FROM {{ relation }} AS parts
 GROUP BY {{ keys | join(', ') }}
 {% endif %}
 {% endmacro %}
+
+{# One row per row of a relation, with its `place` by `order` among those of equal `column`. #}
+{% macro placed_within(table, column, order) %}
+(SELECT *, row_number() OVER (PARTITION BY {{ column }} ORDER BY {{ order }}) AS place FROM {{ table }} AS unplaced)
+{% endmacro %}
+
+{# One row per element of each of the arrays `sides` of a relation: those `columns`, the name of its
+   `side`, and the element as `item`. #}
+{% macro side_items(d, relation, sides, columns) %}
+{% for side in sides %}
+{{ d.explode(side, 'item', relation ~ ' AS sided', columns ~ ', ' ~ d.text("'" ~ side ~ "'") ~ ' AS side') }}
+{{- '' if loop.last else ' UNION ALL' }}
+{% endfor %}
+{% endmacro %}

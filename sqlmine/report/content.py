@@ -5,16 +5,16 @@ from typing import Any
 from sqlmine.errors import InputError
 from sqlmine.mining.run import log
 from sqlmine.report.cut import PAGE_SIZE
-from sqlmine.report.encoding import Table, encoded
+from sqlmine.report.encoding import encoded
 from sqlmine.report.settings import notes, settings
 from sqlmine.report.tables import PageTables
-from sqlmine.results.publish import RunRecord, last_run
+from sqlmine.results.publish import last_run
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.handle import ResultHandle
-from sqlmine.results.readers.labels import Labels, read_labels
 from sqlmine.results.readers.listings import ITEMSETS, RULES, why_empty
 from sqlmine.results.readers.names import unknown_names
-from sqlmine.results.readers.wording import finding_text
+from sqlmine.results.readers.rows import as_records
+from sqlmine.results.readers.wording import finding_text, unit
 
 
 def read_content(result: ResultHandle, choice: Choice) -> dict[str, Any]:
@@ -27,8 +27,11 @@ def read_content(result: ResultHandle, choice: Choice) -> dict[str, Any]:
         page = PageTables(tables, listing, choice)
         if not page.total:
             log.warning(why_empty(tables, listing, choice))
-        held, labels = page.read(), read_labels(tables)
-    held["findings"] = _with_sentences(held["findings"], labels, run)
+        held, labels = page.read(), tables.read_labels()
+    findings = as_records(held["findings"])
+    held["findings"]["sentence"] = [finding_text(row, labels, run.options).body for row in findings]
+    by = run.options.get("by", "")
+    segment = by.replace("_", " ") if by.isidentifier() else "segment"
     return {
         "run": run,
         "notes": notes(run),
@@ -43,21 +46,6 @@ def read_content(result: ResultHandle, choice: Choice) -> dict[str, Any]:
             "hasFindings": page.has_findings,
             "inTime": "time" in run.options,
             "pageSize": PAGE_SIZE,
-            "words": _words(run),
+            "words": {"basket": unit(run.options), "segment": segment},
         },
-    }
-
-
-def _with_sentences(findings: Table, labels: Labels, run: RunRecord) -> Table:
-    rows = (dict(zip(findings, row, strict=True)) for row in zip(*findings.values(), strict=True))
-    return findings | {"sentence": [finding_text(row, labels, run.options).body for row in rows]}
-
-
-def _words(run: RunRecord) -> dict[str, str]:
-    """What this result's baskets and segments are called."""
-    units = {"time": "moment", "near": "neighbourhood", "layout": "basket", "columns": "row"}
-    by = run.options.get("by", "")
-    return {
-        "basket": next((unit for name, unit in units.items() if run.options.get(name)), "basket"),
-        "segment": by.replace("_", " ") if by.isidentifier() else "segment",
     }

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sqlmine.arrays import as_text
-from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, value_key
+from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, as_text, value_key
 
 Table = dict[str, list[Any]]
 

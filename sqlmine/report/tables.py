@@ -5,11 +5,9 @@ from collections.abc import Collection
 from sqlmine.queries import Query
 from sqlmine.report.cut import cut_rows
 from sqlmine.report.encoding import Table
-from sqlmine.results.publish import find_result
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.handle import ResultTables
 from sqlmine.results.readers.listings import ITEMSETS, RULES, Listing, conditions
-from sqlmine.results.readers.values import read_columns
 
 _PARTNERS = 10
 _SHARED = ("segment", "antecedent", "consequent", "basket_count", "confidence", "customer_count")
@@ -26,20 +24,20 @@ class PageTables:
     def __init__(self, tables: ResultTables, listing: Listing, choice: Choice) -> None:
         self._tables, self._listing, self._choice = tables, listing, choice
         self._engine, self._sql = tables.engine, tables.engine.sql
-        self._own = find_result(tables.engine, tables.name).own
+        self._own = tables.stored.own
         self._segmented = "segment" in tables.columns("itemsets")
         self._matching = self._chosen(tables.table(listing.suffix), listing)
-        counted = self._sql.row_count(self._sql.all_rows(self._matching.named("matching")))
-        self.total: int = self._engine.row(counted)[0]
+        self.total = self._engine.count(self._sql.all_rows(self._matching.named("matching")))
         self.has_findings = "findings" in self._own
 
     def read(self) -> dict[str, Table]:
+        sizes = self._sql.baskets_per_segment(self._tables.table("itemsets"))
         return {
             "listing": self._rows(),
             "findings": self._findings(),
             "partners": self._partners(),
             "singles": self._singles(),
-            "sizes": self._sizes(),
+            "sizes": self._tables.values(sizes) if self._segmented else {},
         } | self._totals()
 
     @property
@@ -82,13 +80,6 @@ class PageTables:
             table = self._sql.rows_where(table, [f"NOT ({is_other})"])
         return self._read(table, ("segment", "items", "basket_count", "support"), "items")
 
-    def _sizes(self) -> Table:
-        if not self._segmented:
-            return {}
-        return read_columns(
-            self._engine, self._sql.baskets_per_segment(self._tables.table("itemsets"))
-        )
-
     def _totals(self) -> dict[str, Table]:
         """What the page would hold without the cut, so that each view can say what it lacks."""
         if not self._is_cut:
@@ -97,15 +88,14 @@ class PageTables:
         selects = {"item_totals": self._sql.rows_per_item(table, key, sides, self._segmented)}
         if self._segmented:
             selects["segment_totals"] = self._sql.rows_per_segment(table)
-        return {name: read_columns(self._engine, select) for name, select in selects.items()}
+        return {name: self._tables.values(select) for name, select in selects.items()}
 
     def _chosen(self, table: Query, like: Listing) -> Query:
         return self._sql.rows_where(table, conditions(self._tables, like, self._choice))
 
     def _present(self, table: Query, wanted: Collection[str]) -> list[str]:
-        columns = self._engine.columns(self._sql.all_rows(table.named("described")))
-        return [column.name for column in columns if column.name in wanted]
+        return [column.name for column in self._engine.columns_of(table) if column.name in wanted]
 
     def _read(self, table: Query, wanted: Collection[str], order: str) -> Table:
         select = self._sql.ranked_rows(table, self._present(table, wanted), order)
-        return read_columns(self._engine, select)
+        return self._tables.values(select)

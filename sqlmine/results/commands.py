@@ -12,7 +12,7 @@ from sqlmine.mining.workplace import with_full_paths
 from sqlmine.passwords import masked
 from sqlmine.results import pipeline, publish
 from sqlmine.results.pipeline import Job, Published
-from sqlmine.results.publish import RunRecord
+from sqlmine.results.publish import ResultName, RunRecord
 from sqlmine.results.publish.names import shown_name
 from sqlmine.results.refresh.runs import keeps_state, mine_with_state, refresh_in
 from sqlmine.results.sequences import mine_sequences
@@ -33,11 +33,10 @@ def build(database: Database, job: Job, full: bool) -> Published:
     if not (name := job.options.name):
         raise InputError("Give the result a name, so that the next build finds it.")
     with pipeline.start_mining(database, job) as run:
-        engine = run.engine
-        stored = pipeline.claim_name(engine, pipeline.use_result_schema(engine, name), name)
+        stored = publish.claim(run.engine, ResultName.parse(run.engine, name))
         if "runs" not in stored.own:
             return _first_run(run, job)
-        last = publish.last_run(engine, stored.name)
+        last = publish.last_run(run.engine, stored.name)
         reason = _reason_to_start_over(last, job.options, full)
         if not reason and not _is_same_source(job.source, last.source):
             reason = "the source is another one"

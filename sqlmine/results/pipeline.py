@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -13,13 +13,14 @@ from sqlmine.mining.algorithms import find_itemsets
 from sqlmine.mining.baskets import Lines, SourceReader, read_lines
 from sqlmine.mining.baskets.first_look import look_at_lines
 from sqlmine.mining.baskets.wide import Bins
+from sqlmine.mining.encode import Segments
 from sqlmine.mining.rules import result_tables
 from sqlmine.mining.rules.advice import advise, advise_on_speed
 from sqlmine.mining.run import Run, log
 from sqlmine.mining.search import Found
-from sqlmine.mining.sites.site import Site
+from sqlmine.mining.sites.site import connected
 from sqlmine.mining.source import Source, needs_database, open_source
-from sqlmine.mining.source.reading import reading as reading
+from sqlmine.mining.source.reading import reading
 from sqlmine.mining.workplace import Workplace, open_workplace
 from sqlmine.queries import Query
 from sqlmine.results import publish
@@ -27,9 +28,11 @@ from sqlmine.results.pooling import pooled_tables
 from sqlmine.results.publish import Kept, ResultName, RunRecord, Stored
 from sqlmine.results.publish.findings import taken_names
 from sqlmine.results.publish.function import write_function
-from sqlmine.results.publish.kinds import RULES, check_kind
+from sqlmine.results.publish.names import RULES, SEQUENCES
+from sqlmine.results.publish.records import other_source, record_run
 from sqlmine.spec.options import Options
 from sqlmine.spec.search import SearchSpec
+from sqlmine.spec.sequences import SequenceOptions
 
 # Gives further tables to publish, by suffix. Its last argument has the SELECTs of the others.
 MoreTables = Callable[[Run, Stored, Mapping[str, Query]], Mapping[str, Query | Kept]]
@@ -38,9 +41,10 @@ _RETRIES = 4
 Published = tuple[ResultName, RunRecord]
 
 
-def retried(run: Callable[[], T], *sources: Any) -> T:
+def retried(run: Callable[[], T], source: Any, options: Mapping[str, Any]) -> T:
     """Starts a run again, in a new snapshot, if a table was reloaded under it."""
     # A stream of rows may have been used up.
+    sources = (source, options.get("hierarchy"))
     is_repeatable = all(each is None or isinstance(each, str | os.PathLike) for each in sources)
     for _ in range(_RETRIES if is_repeatable else 0):
         with suppress(ReloadedError):
@@ -63,6 +67,11 @@ class Job:
     @property
     def search(self) -> SearchSpec:
         return SearchSpec.of(self.options)
+
+    def open(self, engine: Engine) -> SourceReader:
+        spec = self.options.source if isinstance(self.options, SequenceOptions) else self.options
+        source = open_source(engine, self.source, spec)
+        return SourceReader(engine, source, spec, self.refuses_doubts)
 
 
 @dataclass(frozen=True)
@@ -87,70 +96,55 @@ def mine_in(run: Run, job: Job, more_tables: MoreTables | None = None) -> Publis
 
 def read_source(workplace: Workplace, job: Job) -> Read:
     """Claims the result's name, and brings the lines of the source to the workplace."""
-    run, options = workplace.home, job.options
-    schema = use_result_schema(run.engine, options.name)
-    source = open_source(run.engine, job.source, options)
-    stored = claim_name(run.engine, schema, options.name, source.name)
-    check_kind(run.engine, stored, RULES)
-    if note := publish.other_source(run.engine, stored, source.origin, bool(options.name)):
-        run.note(note)
-    log.info(f"Reading {source.title}")
-    reader = SourceReader(run.engine, source, options, job.refuses_doubts)
-    with reading(run.engine, source):
+    run = workplace.home
+    reader = job.open(run.engine)
+    stored = claim_result(run, job, reader.source)
+    with reading(run.engine, reader.source):
         lines = read_lines(run, reader, job.bins, once=workplace.run is not run)
         lines = workplace.take(lines)
         look_at_lines(workplace.run, reader, lines)
     workplace.tune()
-    return Read(stored, source, lines)
+    return Read(stored, reader.source, lines)
 
 
 def _find_at_sites(workplace: Workplace, job: Job) -> tuple[Read, Found]:
-    engine, options = workplace.home.engine, job.options
-    schema = use_result_schema(engine, options.name)
     workplace.tune()
-
-    def open_at(site: Site) -> SourceReader:
-        source = open_source(site.engine, job.source, options)
-        return SourceReader(site.engine, source, options, job.refuses_doubts)
-
-    with sites.connected(options) as connected:
-        readers = connected.each(open_at)
-        source = readers[0].source
-        stored = claim_name(engine, schema, options.name, source.name)
-        check_kind(engine, stored, RULES)
-        log.info(f"Reading {source.title} at each site")
-        found, lines = sites.search_sites(workplace, job.search, connected, readers, job.bins)
-    return Read(stored, source, lines), found
-
-
-def start_mining(database: Database, job: Job) -> AbstractContextManager[Run]:
-    """Starts a run on a source. The database may be a new file unless it must hold that source."""
-    if job.options.site:
-        sites.check_request(database, job.source, job.options)
-    holds_source = needs_database(job.source) and not job.options.site
-    return start_run(database, job.options, "write" if holds_source else "create")
+    with connected(job.options) as all_sites:
+        readers = all_sites.each(lambda site: job.open(site.engine))
+        stored = claim_result(workplace.home, job, readers[0].source)
+        found, lines = sites.search_sites(workplace, job.search, all_sites, readers, job.bins)
+    return Read(stored, readers[0].source, lines), found
 
 
 @contextmanager
-def start_run(database: Database, options: Options, access: Access) -> Iterator[Run]:
+def start_mining(database: Database, job: Job) -> Iterator[Run]:
     """A run in its transaction, which commits when the block ends."""
-    with database.connect(access) as engine:
-        engine.show_sql = options.show_sql
-        with engine.transaction(options.memory_limit, options.threads):
-            yield Run(engine)
+    options = job.options
+    if options.site:
+        sites.check_request(database, job.source, options)
+    # The database may be a new file, unless it must hold the source.
+    access: Access = "write" if needs_database(job.source) and not options.site else "create"
+    with database.transaction(access, options) as engine:
+        run = Run(engine)
+        # Work tables go with the results, the one place where the role must be able to create.
+        engine.work_schema = ResultName.parse(engine, options.name or "unnamed").schema
+        engine.catalog.check_can_create(engine.work_schema)
+        yield run
 
 
-def use_result_schema(engine: Engine, name: str | None) -> str:
-    """Puts work tables where the results will go, the one place where the role must create."""
-    schema = ResultName.parse(engine, name or "unnamed").schema
-    engine.catalog.check_can_create(schema)
-    engine.work_schema = schema
-    return schema
-
-
-def claim_name(engine: Engine, schema: str, written: str | None, default: str = "") -> Stored:
-    name = engine.text.name_parts(written)[-1] if written else default
-    return publish.claim(engine, ResultName(schema, name))
+def claim_result(run: Run, job: Job, source: Source) -> Stored:
+    """Makes sure that what is mined from the source may be stored, before it is read."""
+    engine, written = run.engine, job.options.name
+    name = ResultName.parse(engine, written or "unnamed")
+    stored = publish.claim(engine, name if written else replace(name, name=source.name))
+    stored.check_kind(engine, SEQUENCES if isinstance(job.options, SequenceOptions) else RULES)
+    if job.options.site:
+        log.info(f"Reading {source.title} at each site")
+        return stored
+    if note := other_source(engine, stored, source.origin, bool(written)):
+        run.note(note)
+    log.info(f"Reading {source.title}")
+    return stored
 
 
 def publish_found(
@@ -165,24 +159,30 @@ def publish_found(
         run.note(note)
     if job.options.fall_back:
         tables |= pooled_tables(workplace, job.search, found, read.lines, tables.get("related"))
-    tables["levels"] = run.engine.sql.levels_table(run.levels)
     contents = {**tables, **(more_tables(run, stored, tables) if more_tables else {})}
-    last = publish.earlier_run(run.engine, stored)
-    rows = publish.write_tables(run.engine, stored, contents, last.options if last else ())
-
-    if segments.left_out:
-        plural = "row was" if segments.left_out == 1 else "rows were"
-        run.note(f"{segments.left_out:,} {plural} left out for a NULL basket key.")
+    rows = write_result(run, stored, contents, segments, "for a NULL basket key")
     if not rows["rules"] and (advice := advise(workplace.run, job.options, found, read.lines)):
         run.note(advice)
     advise_on_speed(run, job.options)
-    run.details |= {"published": list(contents), "left_out": segments.left_out}
-    if segments.segmented:
-        run.details["segments"] = segments.table.rows
     if read.lines.spec.columns:
         run.details["bins"] = dict(read.lines.bins)
     counts = {"baskets": segments.baskets, "min_count": segments.min_count}
     return record(run, job, read, **counts, itemsets=rows["itemsets"], rules=rows["rules"])
+
+
+def write_result(
+    run: Run, stored: Stored, tables: Mapping[str, Query | Kept], segments: Segments, why: str
+) -> dict[str, int]:
+    """Publishes the tables and the levels, and gives their rows. `why` rows may be left out."""
+    contents = {**tables, "levels": run.engine.sql.levels_table(run.levels)}
+    last = publish.earlier_run(run.engine, stored)
+    rows = publish.write_tables(run.engine, stored, contents, last.options if last else ())
+    if left_out := segments.left_out:
+        run.note(f"{left_out:,} {'row was' if left_out == 1 else 'rows were'} left out {why}.")
+    run.details |= {"published": list(contents), "left_out": left_out}
+    if segments.segmented:
+        run.details["segments"] = segments.table.rows
+    return rows
 
 
 def record(run: Run, job: Job, read: Read, **counts: int) -> Published:
@@ -196,5 +196,5 @@ def record(run: Run, job: Job, read: Read, **counts: int) -> Published:
     counts["source_scans"] = max(at_sites, default=run.engine.scans[read.source.sql])
     options = replace(job.options, hierarchy=read.lines.spec.hierarchy).stored()
     stored, origin = read.stored, read.source.origin
-    recorded = publish.record_run(run, stored, options, origin, **counts)
+    recorded = record_run(run, stored, options, origin, **counts)
     return stored.name, job.then(run.engine, stored.name, recorded) if job.then else recorded

@@ -1,9 +1,9 @@
 """The options of a run, defined once for the command line, Python and project files."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from sqlmine.errors import InputError, suggestion
 from sqlmine.passwords import masked, without_password
@@ -24,7 +24,6 @@ from sqlmine.spec.rules import RuleSpec
 from sqlmine.spec.source import SourceSpec
 
 DEFAULT_TOP = 1000
-Parsed = TypeVar("Parsed", bound="Options")
 
 
 @dataclass(frozen=True)
@@ -69,17 +68,9 @@ class Options(AlgorithmSpec, RuleSpec, SourceSpec):
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> "Options":
         """Checked options from what a user gave. None stands for an option that was not given."""
-        return cls._parsed(given)
-
-    @classmethod
-    def _parsed(cls: type[Parsed], given: Mapping[str, Any]) -> Parsed:
-        parsed = {}
-        for name, value in given.items():
-            if name not in cls.about:
-                raise InputError(f'There is no option "{name}". {suggestion(name, cls.about)}')
-            if value is not None:
-                parsed[name] = parse_value(name, cls.about[name].parse, value)
-        options = cls(**parsed)
+        check_known(given, cls.about)
+        given = {name: value for name, value in given.items() if value is not None}
+        options = cls(**{k: parse_value(k, cls.about[k].parse, v) for k, v in given.items()})
         if options.layout == "matrix" and not (options.columns or options.item or options.items):
             options = replace(options, columns=("*",))
         options._check_combination()
@@ -203,6 +194,12 @@ _EXCLUDES = {
 
 def flag_name(name: str) -> str:
     return "--" + name.rstrip("_").replace("_", "-")
+
+
+def check_known(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f'There is no option "{name}". {suggestion(name, known)}')
 
 
 def parse_value(name: str, parse: values.Parser, value: Any) -> Any:

@@ -53,12 +53,12 @@ class SequenceOptions(Options):
         return SourceSpec(**given | {"basket": (self.customer,), "customer": None})
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "SequenceOptions":
+    def parse(cls, given: Mapping[str, Any]) -> Options:
         for name in given.keys() & ABOUT.keys() - cls.about.keys():
             if given[name] is not None:
                 hint = _INSTEAD.get(name, "Leave it out.")
                 raise InputError(f"{flag_name(name)} does not apply to sequences. {hint}")
-        return cls._parsed({name: each for name, each in given.items() if each is not None})
+        return super().parse({name: each for name, each in given.items() if each is not None})
 
     def _check_combination(self) -> None:
         needed = {"customer": self.customer, "time": self.time, "item": self.item or self.items}
@@ -99,8 +99,5 @@ def kind_of_options(given: Mapping[str, Any]) -> type[Options]:
     """
     named = {name for name, value in given.items() if value is not None}
     is_path = {"customer", "time"} <= named and not named & {"basket", "within"}
-    return (
-        SequenceOptions
-        if is_path or named & SequenceOptions.about.keys() - ABOUT.keys()
-        else Options
-    )
+    has_own = named & SequenceOptions.about.keys() - ABOUT.keys()
+    return SequenceOptions if is_path or has_own else Options

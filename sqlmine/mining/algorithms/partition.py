@@ -10,7 +10,7 @@ from math import ceil
 
 from sqlmine.mining import encode
 from sqlmine.mining.algorithms.apriori import choose_items, search_baskets, search_with
-from sqlmine.mining.algorithms.subset import mine_subset, note_fallback, to_count
+from sqlmine.mining.algorithms.subset import mine_subset, note_fallback, some_baskets, to_count
 from sqlmine.mining.baskets import Lines
 from sqlmine.mining.encode import Baskets, Coding
 from sqlmine.mining.encode.sizes import encode_with_sizes
@@ -48,12 +48,13 @@ def partition(run: Run, spec: SearchSpec, lines: Lines) -> Found:
         return search_baskets(run, spec, coding, whole)
 
     partitions = [
-        _Partition([each], _copied(run, coding, [whole], f"part_id = {each}")) for each in part_ids
+        _Partition([each], some_baskets(run, "partition", coding, [whole], f"part_id = {each}"))
+        for each in part_ids
     ]
     engine.discard(whole.table)
     candidates = _mine_each(run, spec, coding, partitions, weights)
     if not candidates:
-        whole = _copied(run, coding, [each.baskets for each in partitions])
+        whole = some_baskets(run, "partition", coding, [each.baskets for each in partitions])
         note_fallback(run, "The partitions have too many itemsets of their own")
         return search_baskets(run, spec, coding, whole)
     if len(partitions) < len(part_ids):
@@ -124,7 +125,7 @@ def _double(run: Run, coding: Coding, grown: _Partition, partitions: list[_Parti
             partitions.remove(each)
     parts = [each.baskets for each in joined]
     grown.part_ids = [part_id for each in joined for part_id in each.part_ids]
-    grown.baskets = _copied(run, coding, parts)
+    grown.baskets = some_baskets(run, "partition", coding, parts)
     run.engine.discard(*(each.table for each in parts))
 
 
@@ -143,12 +144,6 @@ def _count_in_each(
         totals = [engine.scratch("totals", added)]
         engine.discard(*tables, *{baskets.table, each.baskets.table})
     return totals[0]
-
-
-def _copied(run: Run, coding: Coding, parts: list[Baskets], where: str = "TRUE") -> Baskets:
-    tables, weighted = [each.table for each in parts], parts[0].weighted
-    select = run.engine.sql.some_baskets(tables, weighted, where)
-    return encode.measure_baskets(run, run.engine.scratch("partition", select), weighted, coding)
 
 
 def _size(partition: _Partition) -> int:

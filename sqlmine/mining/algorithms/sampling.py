@@ -10,7 +10,13 @@ from math import ceil
 from sqlmine.mining import encode
 from sqlmine.mining.algorithms.apriori import choose_items, search_baskets, search_with
 from sqlmine.mining.algorithms.sample_size import SampleSize, sample_size
-from sqlmine.mining.algorithms.subset import Local, mine_subset, note_fallback, to_count
+from sqlmine.mining.algorithms.subset import (
+    Local,
+    mine_subset,
+    note_fallback,
+    some_baskets,
+    to_count,
+)
 from sqlmine.mining.baskets import Lines
 from sqlmine.mining.encode import Baskets, Coding
 from sqlmine.mining.encode.sizes import encode_with_sizes
@@ -55,15 +61,14 @@ def _mine_sample(
     run: Run, spec: SearchSpec, coding: Coding, whole: Baskets, size: SampleSize
 ) -> Local | None:
     engine, sql, segments = run.engine, run.engine.sql, coding.segments
-    select = sql.some_baskets([whole.table], whole.weighted, f"lot < {ceil(size.share * LOTS)}")
-    drawn = engine.scratch("sample", select)
+    sample = some_baskets(run, "sample", coding, [whole], f"lot < {ceil(size.share * LOTS)}")
+    drawn = sample.table
     log.info(f"Mining a sample of {drawn.rows:,} baskets")
     support = spec.method.sample_support
     factor = size.share * (support or 1 - size.slack)
     thresholds = sql.sample_thresholds(
         segments.table, segments.segmented, "baskets" if support else "min_count", factor
     )
-    sample = encode.measure_baskets(run, drawn, whole.weighted, coding)
     local = mine_subset(run, spec, coding, sample, thresholds, keep_candidates=True)
     engine.discard(drawn)
     run.details["sample"] = {

@@ -52,6 +52,15 @@ def mine_subset(
     return found
 
 
+def some_baskets(
+    run: Run, label: str, coding: Coding, parts: list[Baskets], where: str = "TRUE"
+) -> Baskets:
+    """A work table with the baskets of all `parts` that meet the condition."""
+    tables, weighted = [each.table for each in parts], parts[0].weighted
+    select = run.engine.sql.some_baskets(tables, weighted, where)
+    return encode.measure_baskets(run, run.engine.scratch(label, select), weighted, coding)
+
+
 def to_count(run: Run, coding: Coding, tables: list[WorkTable]) -> Query:
     """A subquery of the tables' itemsets, and the subsets that an anchored search passes over."""
     sql = run.engine.sql

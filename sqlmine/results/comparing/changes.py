@@ -7,7 +7,7 @@ from typing import Any
 from sqlmine.queries import Query
 from sqlmine.results.comparing.answer import Work
 from sqlmine.results.comparing.method import METHOD
-from sqlmine.results.readers.digest import Digest
+from sqlmine.results.readers.digest import MORE, Digest
 from sqlmine.results.readers.display import counted
 from sqlmine.results.readers.labels import Labels, value_key
 from sqlmine.results.readers.rows import FetchedRows
@@ -23,9 +23,8 @@ class _Change:
 
     def __init__(self, row: Mapping[str, Any]) -> None:
         self.row = row
-        self.antecedent, self.consequent = (
-            frozenset(map(value_key, row[side])) for side in ("antecedent", "consequent")
-        )
+        self.antecedent = frozenset(map(value_key, row["antecedent"]))
+        self.consequent = frozenset(map(value_key, row["consequent"]))
         self.items = self.antecedent | self.consequent
         self.is_own = row["changed"] == "rule"
         self.is_rise = row["difference"] > 0
@@ -69,8 +68,7 @@ def changes_digest(work: Work, compared: Query, order: str, tests: int) -> Diges
     for change in doubtful:
         title, body = _text(change, labels)
         texts.append(FindingText(title, f"{body} This one may be chance."))
-    notes = ["There are more: raise --limit."] * (most < len(changes))
-    return Digest(list(enumerate(texts[:most], 1)), notes)
+    return Digest.numbered(texts[:most], [MORE] * (most < len(changes)))
 
 
 def _by_sureness(changes: list[_Change], tests: int) -> tuple[list[_Change], list[_Change]]:
@@ -102,10 +100,7 @@ def _different(changes: list[_Change], tests: int, most: int) -> list[_Change]:
 
 def _text(change: _Change, labels: Labels) -> FindingText:
     row = change.row
-    given, then = (
-        " and ".join(labels.name(item).strip() for item in row[side])
-        for side in ("antecedent", "consequent")
-    )
+    given, then = labels.joined(row["antecedent"]), labels.joined(row["consequent"])
 
     def both(measure: str) -> str:
         return f"{share(row[f'a_{measure}'])} in a and {share(row[f'b_{measure}'])} in b"

@@ -27,9 +27,9 @@ def compare(request: Request, a: str, b: str) -> Answer:
         compared, sides = _compared_rules(work, a, b)
         chosen, order = work.chosen(compared), sql.clearest_first(reader.segmented)
         answer = work.answer(chosen, _COLUMNS, order)
-        rules, tested, *as_mined = engine.row(sql.comparison_totals(compared))
+        rules, tested, _, _, *as_mined = engine.row(sql.comparison_totals(compared))
         answer.sentences = [
-            *_found(sides, *engine.row(sql.change_totals(chosen))),
+            *_found(sides, *engine.row(sql.comparison_totals(chosen))[:4]),
             _assumption(reader.spec.customer),
             *_bias(sides, [count == rules for count in as_mined]),
         ]

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from sqlmine.mining.algorithms.subset import some_baskets
 from sqlmine.mining.baskets import Lines
-from sqlmine.mining.encode import Coding, encode_baskets, measure_baskets, merge_if_dense
+from sqlmine.mining.encode import Coding, encode_baskets, merge_if_dense
 from sqlmine.mining.run import Run
 from sqlmine.mining.search import count_itemsets
 from sqlmine.queries import Query, WorkTable
@@ -19,8 +20,7 @@ def count_by_side(run: Run, lines: Lines, coding: Coding, rules: Query) -> Query
     both = encode_baskets(run, lines, coding, ["side"])
 
     def count(side: int) -> WorkTable:
-        table = engine.scratch("baskets", sql.baskets_of_side(both, side))
-        baskets = measure_baskets(run, table, both.weighted, coding)
+        baskets = some_baskets(run, "baskets", coding, [both], f"side = {side}")
         return count_itemsets(run, merge_if_dense(run, baskets, coding), parts)
 
     return sql.counts_by_side(parts, count(1), count(2))
@@ -59,7 +59,7 @@ def count_by_customer(
     masks = engine.scratch("masks", sql.item_masks(lines, coding, masked, keys))
 
     of_itemsets, of_rules = [], []
-    for width, is_split, part in engine.rows(sql.block_batches(blocks)):
+    for width, is_split, part in engine.rows(sql.distinct_values(blocks, "width, is_split, part")):
         batch = Batch(width, is_split, part, lines.weighted)
         levels = [engine.scratch("masks", sql.first_masks(masks, blocks, steps, batch))]
         for size in sizes[1:]:
@@ -67,10 +67,7 @@ def count_by_customer(
             levels.append(engine.scratch("masks", select))
         held = sql.counted_masks(levels, batch)
         of_itemsets.append(engine.scratch("sums", sql.itemset_moments(held, batch), counts=True))
-        of_rules.append(
-            engine.scratch("sums", sql.rule_moments(held, numbered, batch), counts=True)
-        )
+        select = sql.rule_moments(held, numbered, batch)
+        of_rules.append(engine.scratch("sums", select, counts=True))
         engine.discard(*levels)
-    return sql.counts_by_customer(
-        numbered, sql.stacked(of_itemsets, "*"), sql.stacked(of_rules, "*")
-    )
+    return sql.counts_by_customer(numbered, of_itemsets, of_rules)

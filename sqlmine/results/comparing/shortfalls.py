@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sqlmine.results.comparing.method import AT_ERROR_RATE, METHOD
-from sqlmine.results.readers.digest import Digest
+from sqlmine.results.readers.digest import MORE, Digest
 from sqlmine.results.readers.display import counted
 from sqlmine.results.readers.labels import Labels
 from sqlmine.results.readers.rows import Rows
@@ -36,12 +36,11 @@ def pairs_sentences(found: int, tested: int, baskets: int, spec: SourceSpec) -> 
 
 def pairs_digest(rows: Rows, most: int, found: int) -> Digest:
     first, labels = rows.records(most)
-    notes = ["There are more: raise --limit."] * (found > len(first))
-    return Digest(list(enumerate((_text(row, labels) for row in first), 1)), notes)
+    return Digest.numbered((_text(row, labels) for row in first), [MORE] * (found > len(first)))
 
 
 def _text(row: Mapping[str, Any], labels: Labels) -> FindingText:
-    title = " or ".join(labels.name(row[column]).strip() for column in ("item", "other_item"))
+    title = labels.joined([row["item"], row["other_item"]], "or")
     together = f"Together in {counted(row['basket_count'], 'basket')}"
     body = (
         f"{together if row['basket_count'] else 'Never together'}, against"

@@ -54,15 +54,8 @@ def open_sides(reader: ReaderRun, source: Any, a: str, b: str, both: str | None)
     mentions = " OR ".join(_as_sql(reader.run.engine, each) for each in (a, b, both, mined) if each)
     opened = replace(reader, spec=replace(reader.spec, where=mentions)).open(source, "compare")
     is_mined_source = opened.source.origin and opened.source.origin == reader.record.source
-    return SidedReader(
-        opened.engine,
-        opened.source,
-        opened.options,
-        a=a,
-        b=b,
-        both=both,
-        mined=mined if is_mined_source else None,
-    )
+    mined = mined if is_mined_source else None
+    return SidedReader(**vars(opened), a=a, b=b, both=both, mined=mined)
 
 
 def _as_sql(engine: Engine, condition: str) -> str:

@@ -45,7 +45,7 @@ def substitutes(request: Request) -> Answer:
         chosen = work.chosen(sql.substitute_pairs(pairs, coding, has_customer, METHOD).subquery)
         order = sql.best_substitutes_first(reader.segmented, has_customer)
         answer = work.answer(chosen, _COLUMNS + _OF_CUSTOMERS * has_customer, order)
-        (found,) = run.engine.row(sql.row_count(sql.all_rows(chosen.named("pairs"))))
+        found = run.engine.count(sql.all_rows(chosen.named("pairs")))
         answer.sentences = pairs_sentences(found, tests, coding.segments.baskets, reader.spec)
         answer.digest = pairs_digest(answer, request.on_screen, found)
         return answer
@@ -96,7 +96,7 @@ def _count_pairs(
             " many pairs. Leave the longest out with --where, or mine with a higher --min-count."
         ) from None
     pairs = engine.scratch("pairs", sql.reachable_pairs(reaches, METHOD.least_expected))
-    firsts = engine.scratch("firsts", sql.reaching_items(pairs))
+    firsts = engine.scratch("firsts", sql.first_items(pairs))
     work = sum(each.pairs for each in narrowed.lengths)
     with engine.counting_pairs(narrowed.stride**2, work) as in_array:
         batches = 1 if in_array else plans.pair_statements(run, narrowed, pairs.rows, 1)

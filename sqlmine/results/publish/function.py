@@ -44,17 +44,17 @@ def write_function(
     if options.fall_back:
         publisher.index_antecedents(stored.name.relation("pooled"))
     function = _function(engine, stored, options, "labels" in suffixes)
-    if earlier := _own_function(engine, stored):
-        if earlier.comment != function.relation.comment:
-            publisher.replace_function(function, earlier)
-    elif not publisher.create_function(function):
-        # It may be all that is left of a result whose tables were dropped by hand.
-        if not (earlier := _marked_function(engine, stored)):
-            return (
-                f'The function "{function.relation.name}" is not sqlmine\'s, and is left as it is.'
-                " For one that recommends, rename it or choose another --name."
-            )
-        publisher.replace_function(function, earlier)
+    earlier = _own_function(engine, stored) if "runs" in stored.own else None
+    if not earlier and publisher.create_function(function):
+        return None
+    # It may be all that is left of a result whose tables were dropped by hand.
+    if not (replaced := earlier or _own_function(engine, stored)):
+        return (
+            f'The function "{function.relation.name}" is not sqlmine\'s, and is left as it is.'
+            " For one that recommends, rename it or choose another --name."
+        )
+    if replaced.comment != function.relation.comment:
+        publisher.replace_function(function, replaced)
     return None
 
 
@@ -76,10 +76,6 @@ def names_with_equals(engine: Engine, columns: tuple[str, ...]) -> list[str]:
 
 
 def _own_function(engine: Engine, stored: Stored) -> Relation | None:
-    return _marked_function(engine, stored) if "runs" in stored.own else None
-
-
-def _marked_function(engine: Engine, stored: Stored) -> Relation | None:
     # A result that has lost its comments has lost the function's too.
     is_bare = "runs" in stored.own and stored.own["runs"].comment is None
     for function in engine.catalog.functions(stored.name.relation(_SUFFIX)):
@@ -94,10 +90,10 @@ def _function(engine: Engine, stored: Stored, options: Options, is_labelled: boo
     def table(suffix: str) -> str:
         return engine.catalog.name_in_functions(name.relation(suffix))
 
-    stored_columns = engine.columns(sql.all_rows(name.table(engine, "rules")))
+    stored_columns = engine.columns_of(name.table(engine, "rules"))
     columns = {column.name: column for column in stored_columns}
     side, segment = columns["antecedent"], columns.get("segment")
-    item = Column("item", side.type.removesuffix("[]"), side.element or "other")
+    item = Column("item", side.value_type, side.value_kind)
 
     def as_segment(value: str) -> str | None:
         if not segment:
@@ -124,12 +120,7 @@ def _function(engine: Engine, stored: Stored, options: Options, is_labelled: boo
         Parameter(call.limit, "bigint", str(DEFAULT_ITEMS)),
     )
     select = sql.recommend_function(call)
-    sample = replace(
-        call,
-        basket="NULL",
-        segment=as_segment("NULL"),
-        limit="0",
-    )
+    sample = replace(call, basket="NULL", segment=as_segment("NULL"), limit="0")
     version = hashlib.sha256(repr((select, parameters, item)).encode()).hexdigest()[:8]
     relation = name.relation(_SUFFIX, version=version)
     function = Function(relation, parameters, select, sql.recommend_function(sample))

@@ -11,6 +11,8 @@ from sqlmine.queries import Query
 FORMAT_VERSION = 1
 VIEWS = ("measures", "rule_items")
 SUFFIXES = ("itemsets", "rules", "runs", "levels", *VIEWS)
+# A result holds one of these, and has a table of that name.
+RULES, SEQUENCES = "rules", "sequences"
 _LONGEST_SUFFIX = 16
 
 # A renamed table keeps its comment, so the mark holds the name that it was made under.
@@ -69,6 +71,18 @@ class Stored:
             own |= {suffix: foreign.pop(suffix) for suffix in _unmarked(engine, foreign)}
         return cls(name, own, foreign)
 
+    @property
+    def kind(self) -> str:
+        return SEQUENCES if SEQUENCES in self.own else RULES
+
+    def check_kind(self, engine: Engine, wanted: str) -> None:
+        if self.kind != wanted and self.kind in self.own:
+            raise InputError(
+                f'The result "{self.name.name}" holds {self.kind}, which this run would replace'
+                f" with {wanted}. Give it a --name of its own, or drop that result first."
+            )
+        self.check_free(engine, (wanted,))
+
     def lock(self, engine: Engine) -> None:
         counter = "format_version" if "runs" in self.own else None
         engine.publisher.lock(self.name.relation("runs"), counter)
@@ -107,7 +121,7 @@ def _unmarked(engine: Engine, relations: dict[str, Relation]) -> list[str]:
     if not all(suffix in bare and bare[suffix].is_view == (suffix in VIEWS) for suffix in SUFFIXES):
         return []
     runs = engine.catalog.qualified(bare["runs"])
-    names = [column.name for column in engine.columns(engine.sql.all_rows(runs))]
+    names = [column.name for column in engine.columns_of(runs)]
     if not {"run_id", "started_at", "options", "format_version", "details"} <= set(names):
         return []
     for row in engine.rows(engine.sql.last_run(runs)):

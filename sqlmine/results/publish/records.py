@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlmine.engines import Engine, Output
+from sqlmine.engines.names import Names
 from sqlmine.errors import InputError
 from sqlmine.mining.run import Run
 from sqlmine.passwords import masked
@@ -65,6 +66,26 @@ def record_run(
     change.write(engine)
     notes = [*run.private_notes, *run.details.get("notes", [])]
     return replace(record, details=run.details | {"notes": notes}) if notes else record
+
+
+def other_source(engine: Engine, stored: Stored, origin: str | None, is_named: bool) -> str | None:
+    """Two tables of one name must not share a result by default. Any other change gets a note."""
+    if not (last := earlier_run(engine, stored)):
+        return None
+    then = Names(engine.catalog, engine.text)
+    then.recall(last.context(engine, stored.name))
+    before, now = then.table_of(last.source), engine.names.table_of(origin)
+    if before == now and (now or last.source == (origin and masked(origin))):
+        return None
+    told = ".".join(filter(None, before)) if before else last.source or "a data frame"
+    temporary = engine.catalog.temporary
+    if not is_named and all(each and tuple(each[:2]) != temporary for each in (before, now)):
+        raise InputError(
+            f'The result "{stored.name.name}" was mined from {told}, and this run would replace it.'
+            f" Give this one a --name of its own, or --name {stored.name.name} to replace it."
+        )
+    # The record of this run may have other readers than a query's text should.
+    return f"This replaced the result of another source{f', {told}' if before else ''}."
 
 
 def earlier_run(engine: Engine, stored: Stored) -> RunRecord | None:

@@ -9,8 +9,7 @@ from sqlmine.errors import InputError, StatementError
 from sqlmine.mining.run import log
 from sqlmine.queries import Query
 from sqlmine.results.publish.function import drop_function, has_plain_keys
-from sqlmine.results.publish.kinds import SEQUENCES, holds_sequences
-from sqlmine.results.publish.names import VIEWS, Stored, owner_of
+from sqlmine.results.publish.names import SEQUENCES, VIEWS, Stored, owner_of
 
 # Saved state holds baskets, which a reader of the results may have no right to see.
 _STATE = "state"
@@ -52,7 +51,7 @@ class TableChange:
 
     @classmethod
     def plan(cls, engine: Engine, output: Output, earlier: Relation | None) -> "TableChange":
-        old = _columns(engine, earlier) if earlier else None
+        old = engine.columns_of(engine.catalog.qualified(earlier)) if earlier else None
         return cls(output, engine.columns(output.select), old)
 
     @property
@@ -72,17 +71,15 @@ class TableChange:
         had, has = (_POOLED in (c.name for c in each or ()) for each in (self.old, self.new))
         if had and not has:
             engine.publisher.unguard_rows(self.output.relation, _POOLED)
-        rows = self._write(engine)
+        if self.old is None:
+            rows = engine.publisher.create(self.output)
+        elif self.reshapes:
+            rows = engine.publisher.reshape(self.output)
+        else:
+            rows = engine.publisher.refill(self.output, [column.name for column in self.new])
         if has and not had:
             engine.publisher.guard_rows(self.output.relation, _POOLED)
         return rows
-
-    def _write(self, engine: Engine) -> int:
-        if self.old is None:
-            return engine.publisher.create(self.output)
-        if self.reshapes:
-            return engine.publisher.reshape(self.output)
-        return engine.publisher.refill(self.output, [column.name for column in self.new])
 
 
 def write_tables(
@@ -125,7 +122,10 @@ def write_tables(
         publisher.drop(relation)
     written = {suffix: change.output for suffix, change in changes.items()} | views
     for suffix in written.keys() - stored.own.keys():
-        _limit_readers(engine, stored, suffix, written[suffix].relation)
+        if suffix.startswith(_STATE):
+            publisher.limit_readers(written[suffix].relation, [])
+        elif "runs" in stored.own:
+            withhold(engine, stored, written[suffix].relation)
     return rows
 
 
@@ -175,19 +175,15 @@ def _plan_views(
     return views, remade
 
 
-def _limit_readers(engine: Engine, stored: Stored, suffix: str, relation: Relation) -> None:
-    """Default privileges must not show in a new table what the owner has hidden in the old ones."""
-    if suffix.startswith(_STATE):
-        engine.publisher.limit_readers(relation, [])
-    elif "runs" in stored.own:
-        shown = (SEQUENCES,) if holds_sequences(stored) else ("rules", "itemsets")
-        models = [stored.own.get(each) for each in shown]
-        known = [each for each in models if each] if all(models) else []
-        if roles := engine.publisher.limit_readers(relation, known):
-            log.warning(
-                f'The new "{relation.name}" is withheld from {", ".join(roles)}, who could not read'
-                " all of the earlier result. Grant it if they may see it."
-            )
+def withhold(engine: Engine, stored: Stored, new: Relation) -> None:
+    """Default privileges must not show in a new table what the owner has hidden in the result."""
+    shown = (SEQUENCES,) if stored.kind == SEQUENCES else ("rules", "itemsets")
+    models = [stored.own[each] for each in shown] if stored.own.keys() >= set(shown) else []
+    if roles := engine.publisher.limit_readers(new, models):
+        log.warning(
+            f'The new "{new.name}" is withheld from {", ".join(roles)}, who could not read all of'
+            " the result. Grant it if they may see it."
+        )
 
 
 def drop_result(engine: Engine, stored: Stored) -> None:
@@ -199,13 +195,9 @@ def drop_result(engine: Engine, stored: Stored) -> None:
         engine.publisher.drop(relation)
 
 
-def _columns(engine: Engine, relation: Relation) -> list[Column]:
-    return engine.columns(engine.sql.all_rows(engine.catalog.qualified(relation)))
-
-
 def _extends(engine: Engine, select: Query, view: Relation) -> bool:
     try:
-        old = _columns(engine, view)
+        old = engine.columns_of(engine.catalog.qualified(view))
     except StatementError:  # its table was renamed or dropped, or a killed run left it behind
         return True
     return engine.columns(select)[: len(old)] == old

@@ -1,27 +1,18 @@
 """Which rows of a result's table a user asks for, and in which order."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sqlmine.errors import InputError, suggestion
 from sqlmine.spec import values
-from sqlmine.spec.options import parse_value
+from sqlmine.spec.options import check_known, parse_value
 
 _ASCENDING = (
-    *(
-        "rule_id",
-        "rule",
-        "rule_key",
-        "rank",
-        "sequence",
-        "segment",
-        "items",
-        "antecedent",
-        "consequent",
-    ),
-    *("item", "related_item", "label", "related_label", "category", "related_category"),
+    *("rule_id", "rule", "rule_key", "rank", "sequence", "segment", "items", "antecedent"),
+    *("consequent", "item", "related_item", "label", "related_label"),
+    *("category", "related_category"),
 )
+_ITEMS = values.several(values.item)
 
 
 def _sort(value: Any) -> tuple[tuple[str, str], ...]:
@@ -35,42 +26,32 @@ def _sort(value: Any) -> tuple[tuple[str, str], ...]:
     return tuple(order)
 
 
-_PARSERS: dict[str, values.Parser] = {
-    **dict.fromkeys(("with_", "antecedent", "consequent", "exclude"), values.several(values.item)),
-    "sort": _sort,
-    "limit": values.whole(0),
-    "segment": values.item,
-    "item": values.item,
-    "where": values.text,
-    "one_per_itemset": values.flag,
-    "across_categories": values.flag,
-    "beyond_chance": values.flag,
-}
+def _option(parse: values.Parser, default: Any = None) -> Any:
+    return field(default=default, metadata={"parse": parse})
 
 
 @dataclass(frozen=True)
 class Choice:
     """Items are named by their texts or labels."""
 
-    with_: tuple[str, ...] = ()
-    sort: tuple[tuple[str, str], ...] = ()
-    limit: int | None = None
-    segment: str | None = None
-    where: str | None = None
-    antecedent: tuple[str, ...] = ()
-    consequent: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    one_per_itemset: bool = False
-    across_categories: bool = False
-    beyond_chance: bool = False
-    item: str | None = None  # whose related items are wanted
+    with_: tuple[str, ...] = _option(_ITEMS, ())
+    sort: tuple[tuple[str, str], ...] = _option(_sort, ())
+    limit: int | None = _option(values.whole(0))
+    segment: str | None = _option(values.item)
+    where: str | None = _option(values.text)
+    antecedent: tuple[str, ...] = _option(_ITEMS, ())
+    consequent: tuple[str, ...] = _option(_ITEMS, ())
+    exclude: tuple[str, ...] = _option(_ITEMS, ())
+    one_per_itemset: bool = _option(values.flag, False)
+    across_categories: bool = _option(values.flag, False)
+    beyond_chance: bool = _option(values.flag, False)
+    item: str | None = _option(values.item)  # whose related items are wanted
 
     @classmethod
     def parse(cls, **given: Any) -> "Choice":
-        for name in given.keys() - _PARSERS:
-            raise InputError(f'There is no option "{name}". {suggestion(name, _PARSERS)}')
-        present = {name: each for name, each in given.items() if each is not None}
-        return cls(**{k: parse_value(k, _PARSERS[k], each) for k, each in present.items()})
+        parsers = {each.name: each.metadata["parse"] for each in fields(cls)}
+        check_known(given, parsers)
+        return cls(**{k: parse_value(k, parsers[k], v) for k, v in given.items() if v is not None})
 
     def given(self) -> list[str]:
         return [each.name for each in fields(self) if getattr(self, each.name) != each.default]

@@ -1,34 +1,23 @@
 """Findings as a numbered list, in a terminal or a notebook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from sqlmine.results.readers import listings, paths, wording
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.display import Preview
 from sqlmine.results.readers.handle import ResultHandle
 from sqlmine.results.readers.labels import value_key
-from sqlmine.results.readers.listings import (
-    FINDINGS,
-    ITEMSETS,
-    RULES,
-    SEQUENCES,
-    ChosenRows,
-    why_missing,
-)
-from sqlmine.results.readers.paths import NO_ORDER_STANDS_OUT, READING_NOTE, leading_paths
+from sqlmine.results.readers.listings import FINDINGS, ITEMSETS, RULES, ChosenRows
 from sqlmine.results.readers.rows import Rows
-from sqlmine.results.readers.wording import (
-    NOTHING_STANDS_OUT,
-    FindingText,
-    finding_text,
-    reading_notes,
-)
+from sqlmine.results.readers.wording import FindingText, finding_text, reading_notes
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
 
+MORE = "There are more: raise --limit."
 _FIRST = 10
 _WIDEST = 80
 _MOST_COMPARED = 1000  # findings of all segments, to choose ten different ones from
@@ -40,11 +29,15 @@ class Digest:
     notes: list[str]
 
     @classmethod
+    def numbered(cls, texts: Iterable[FindingText], notes: list[str]) -> "Digest":
+        return cls(list(enumerate(texts, 1)), notes)
+
+    @classmethod
     def of_rows(cls, rows: Rows, options: Mapping[str, Any], limit: int | None) -> "Digest":
         """Some rows of NAME_findings, each with its rank and its whole family."""
         found, labels = rows.records(None if limit is None else limit + 1)
         texts = [(row["rank"], finding_text(row, labels, options, None)) for row in found[:limit]]
-        more = ["There are more: raise --limit."] * (len(found) > len(texts))
+        more = [MORE] * (len(found) > len(texts))
         return cls(texts, more + reading_notes(options))
 
     @classmethod
@@ -54,14 +47,14 @@ class Digest:
         rows = ChosenRows(result, FINDINGS, Choice.parse(sort="rank, evidence"))
         found, labels = rows.records(_MOST_COMPARED if options.get("by") else _FIRST)
         if not found:
-            return cls([], [NOTHING_STANDS_OUT])
+            return cls([], [wording.NOTHING_STANDS_OUT])
         notes = reading_notes(options)
         if options.get("by"):
             different = _different(found)
             if len(different) < len(found):
                 notes.append("A family that several [segments] have is shown for one of them.")
             found = different[:_FIRST]
-        return cls(list(enumerate((finding_text(row, labels, options) for row in found), 1)), notes)
+        return cls.numbered((finding_text(row, labels, options) for row in found), notes)
 
     def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
         from rich.text import Text
@@ -93,12 +86,12 @@ class Digest:
 def first_answer(result: ResultHandle) -> tuple[str, Digest | Preview]:
     """What to show of a result first, and the suffix of the table in which to read on."""
     if result.holds_sequences:
-        paths = leading_paths(result, _FIRST)
-        notes = [READING_NOTE if paths else NO_ORDER_STANDS_OUT]
-        return SEQUENCES.suffix, Digest(list(enumerate(paths, 1)), notes)
+        leading = paths.leading_paths(result, _FIRST)
+        note = paths.READING_NOTE if leading else paths.NO_ORDER_STANDS_OUT
+        return "sequences", Digest.numbered(leading, [note])
     listing = RULES if result.run.rules else ITEMSETS
     with result.reading() as tables:
-        has_findings = listing is RULES and not why_missing(result, tables, FINDINGS)
+        has_findings = listing is RULES and not listings.why_missing(result, tables, FINDINGS)
     if not has_findings:
         return listing.suffix, ChosenRows(result, listing, Choice(limit=_FIRST)).preview()
     digest = Digest.of_result(result)

@@ -7,11 +7,7 @@ from html import escape
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-import pyarrow
-
-from sqlmine.arrays import as_text
-from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, measure_columns
-from sqlmine.results.readers.values import python_columns
+from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, as_text, measure_columns
 
 if TYPE_CHECKING:
     from rich.console import Console, ConsoleOptions, RenderResult
@@ -36,6 +32,7 @@ SHARES = (
     *("support", "confidence", "mined_confidence", "a_confidence", "b_confidence"),
     *("difference", "difference_low", "difference_high"),
 )
+_COUNTS = ("count", "baskets", "itemsets", "rules", "customers", "sequences")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -47,8 +44,7 @@ class Preview:
     has_more: bool = False
 
     @classmethod
-    def read(cls, table: pyarrow.Table, labels: Labels, limit: int | None) -> "Preview":
-        columns = python_columns(table)
+    def read(cls, columns: dict[str, list[Any]], labels: Labels, limit: int | None) -> "Preview":
         for name in ITEM_COLUMNS.keys() & columns.keys() if labels else ():
             columns[name] = [
                 list(map(labels.name, each)) if isinstance(each, list) else labels.name(each)
@@ -81,9 +77,6 @@ class Preview:
             for place, title in enumerate(self.titles)
         ]
         yield fitted_table(columns, options.max_width, has_more=self.has_more)
-
-    def text(self) -> str:
-        return plain_text(self)
 
     def html(self) -> str:
         def row(tag: str, cells: list[str]) -> str:
@@ -132,9 +125,7 @@ def _cell(measure: str | None, value: Any) -> str:
         if measure in SHARES:
             return percent(value)
         return f"{value:,.2f}" if abs(value) >= 1 else f"{value:.3g}"
-    if measure and measure.endswith(
-        ("count", "baskets", "itemsets", "rules", "customers", "sequences")
-    ):
+    if measure and measure.endswith(_COUNTS):
         return f"{value:,}"
     return visible(", ".join(map(as_text, value)) if isinstance(value, list) else as_text(value))
 

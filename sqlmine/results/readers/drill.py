@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlmine.errors import InputError
 from sqlmine.mining.baskets.layouts import layout_lines
+from sqlmine.mining.source.reading import reading
 from sqlmine.queries import Query
-from sqlmine.results.pipeline import reading
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.reader_run import ReaderRun, start_reader
 from sqlmine.spec import values
@@ -52,10 +52,8 @@ def _rule(reader: ReaderRun, named: int | str) -> Query:
     """A SELECT of the rule. It goes by the id, so that keys are worked out only once."""
     engine, rules = reader.run.engine, reader.tables.table("rules")
     key = engine.text.literal(named) if isinstance(named, str) else None
-    found = engine.sql.named_rule(rules, reader.segmented, rule_id=named, key=key)
-    for (rule_id,) in engine.rows(
-        engine.sql.select_columns(found.subquery, {"rule_id": "rule_id"})
-    ):
+    found = engine.sql.named_rule(rules, reader.segmented, rule_id=named, key=key).subquery
+    for (rule_id,) in engine.rows(engine.sql.distinct_values(found, "rule_id")):
         return engine.sql.named_rule(rules, reader.segmented, rule_id=rule_id)
     hint = "The last run may have dropped it." if key else "sqlmine rules shows each rule's id."
     raise InputError(f"There is no rule {named}. {hint}")

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from sqlmine.arrays import as_text, each_batch, each_element, spelled
-from sqlmine.results.readers.labels import measure_columns
+from sqlmine.arrays import each_batch, each_element, spelled
+from sqlmine.results.readers.labels import as_text, measure_columns
 
 # A spreadsheet may trim a cell before it decides whether the cell is a formula.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")

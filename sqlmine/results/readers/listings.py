@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from sqlmine.errors import InputError, StatementError, suggestion
 from sqlmine.mining.run import log
-from sqlmine.results.publish import find_result
 from sqlmine.results.publish.names import shown_name
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
@@ -29,12 +28,12 @@ class Listing:
     order: str | None = None  # the macro that gives the default order, if the key does not
     wider: str | None = None  # a view of the same rows with more columns to choose by
     options: tuple[str, ...] = ()  # those of Choice that it takes, beyond the common ones
-    has_arrays: bool = True  # or else each side is one item
-    is_optional: bool = False  # whether a result may lack it
 
 
+_ALL = Choice()
 _COMMON = ("with_", "sort", "limit", "segment", "where", "exclude")
 _FILTERS = ("where", "antecedent", "consequent", "exclude", "across_categories", "beyond_chance")
+_OF_RULES = ("antecedent", "consequent", "across_categories")
 ITEMSETS = Listing("itemsets", ("items",), ("items",), "commonest_first")
 SEQUENCES = Listing("sequences", ("items",), ("sequence", "segment"), "commonest_sequences_first")
 RULES = Listing(
@@ -43,30 +42,22 @@ RULES = Listing(
     ("rule_id",),
     "strongest_first",
     wider="measures",
-    options=("antecedent", "consequent", "one_per_itemset", "across_categories"),
+    options=(*_OF_RULES, "one_per_itemset"),
 )
 MEASURES = replace(RULES, suffix="measures")
-FINDINGS = Listing(
-    "findings",
-    ("items",),
-    ("rank", "segment"),
-    options=("antecedent", "consequent", "across_categories"),
-    is_optional=True,
-)
+FINDINGS = Listing("findings", ("items",), ("rank", "segment"), options=_OF_RULES)
 RELATED = Listing(
     "related",
     ("item", "related_item"),
     ("item", "segment", "rank"),
     options=("item", "one_per_itemset", "across_categories", "beyond_chance"),
-    has_arrays=False,
-    is_optional=True,
 )
 
 
 class ChosenRows(Rows):
     """All rows, strongest first. Call it to choose some: `result.rules(with_="milk", limit=5)`."""
 
-    def __init__(self, result: ResultHandle, listing: Listing, choice: Choice) -> None:
+    def __init__(self, result: ResultHandle, listing: Listing, choice: Choice = _ALL) -> None:
         super().__init__(result, table_query(result, self._select))
         for name in set(choice.given()) - {*_COMMON, *listing.options}:
             raise InputError(f"{flag_name(name)} does not apply to {listing.suffix}.")
@@ -94,16 +85,13 @@ class ChosenRows(Rows):
         choice = replace(self._choice, limit=1)
         with self._result.reading() as tables:
             self._check_stored(tables)
-            select = chosen_rows(tables, self._listing, choice)
-            if tables.engine.row(tables.engine.sql.row_count(select))[0]:
+            if tables.engine.count(chosen_rows(tables, self._listing, choice)):
                 return None
             return why_empty(tables, self._listing, choice)
 
     def _check_stored(self, tables: ResultTables) -> None:
         tables.check_has(self._listing.suffix)
-        if self._listing.is_optional and (
-            reason := why_missing(self._result, tables, self._listing)
-        ):
+        if reason := why_missing(self._result, tables, self._listing):
             raise InputError(reason)
 
     def _select(self, tables: ResultTables) -> str:
@@ -133,8 +121,9 @@ class RelatedRows(ChosenRows):
 
 def why_missing(result: ResultHandle, tables: ResultTables, listing: Listing) -> str | None:
     """The reason that the result lacks an optional table, if it does."""
-    stored = find_result(tables.engine, tables.name)
-    table = f"{tables.name.name}_{listing.suffix}"
+    if listing not in (FINDINGS, RELATED):
+        return None
+    stored, table = tables.stored, f"{tables.name.name}_{listing.suffix}"
     if result.run.options.get("no_rules"):
         return f"A run with --no-rules does not make {table}. Mine again without it."
     if listing.suffix in stored.own:
@@ -149,10 +138,10 @@ def why_missing(result: ResultHandle, tables: ResultTables, listing: Listing) ->
 def chosen_rows(tables: ResultTables, listing: Listing, choice: Choice) -> str:
     """The SELECT of the table's own columns, and of any others that it is sorted by."""
     sql = tables.engine.sql
-    relation, own = _relation(tables, listing.suffix)
+    relation, own = tables.table(listing.suffix), list(tables.columns(listing.suffix))
     known, sorted_by = own, [name for name, _ in choice.sort]
     if listing.wider and (choice.where or set(sorted_by) - set(own)):
-        relation, known = _relation(tables, listing.wider)
+        relation, known = tables.table(listing.wider), list(tables.columns(listing.wider))
     for name in set(sorted_by) - set(known):
         raise InputError(f'Cannot sort by "{name}". {suggestion(name, known)}')
 
@@ -204,7 +193,7 @@ def conditions(tables: ResultTables, listing: Listing, choice: Choice) -> list[s
 def _arrays(tables: ResultTables, listing: Listing) -> list[str]:
     """The SQL of arrays that hold all of a row's items."""
     sides = list(listing.sides)
-    return sides if listing.has_arrays else [tables.engine.sql.dialect.array(sides)]
+    return [tables.engine.sql.dialect.array(sides)] if listing is RELATED else sides
 
 
 def _across_categories(tables: ResultTables, listing: Listing) -> str:
@@ -231,11 +220,6 @@ def why_empty(tables: ResultTables, listing: Listing, choice: Choice) -> str:
     owner = "" if choice.item is None else f' for "{choice.item}"'
     hint = " A lower threshold gives more items partners." if owner and not passing else ""
     return f"The result has no {noun}{owner}{wanted}{scope}{passing}.{hint}"
-
-
-def _relation(tables: ResultTables, suffix: str) -> tuple[str, list[str]]:
-    """Something to select from, and its columns."""
-    return tables.table(suffix), list(tables.columns(suffix))
 
 
 def _checked_where(tables: ResultTables, relation: str, columns: list[str], written: str) -> str:

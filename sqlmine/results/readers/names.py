@@ -29,8 +29,7 @@ def items_meant(name: str, labels: dict[str, str], *, are_numbers: bool) -> list
 
 def holds_numbers(tables: ResultTables, name: str = "items") -> bool:
     """Whether the items, or the segments, are numbers with more than one spelling."""
-    column = tables.columns(tables.frequent)[name]
-    return "number" in (column.kind, column.element)
+    return tables.columns(tables.frequent)[name].value_kind == "number"
 
 
 def _same_values(name: str, texts: Collection[str], are_numbers: bool) -> list[str]:

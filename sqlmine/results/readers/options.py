@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from sqlmine.errors import InputError, suggestion
-from sqlmine.spec.options import ABOUT, Options
+from sqlmine.errors import InputError
+from sqlmine.spec.options import ABOUT, Options, check_known
 
 RUN_OPTIONS = ("memory_limit", "threads", "show_sql")
 _OF_FILES = [name for name, about in ABOUT.items() if about.group == "Reading a file"]
@@ -25,10 +25,7 @@ SOURCE_OPTIONS = [
 
 def given_options(options: Mapping[str, Any], also: Collection[str] = ()) -> dict[str, Any]:
     """The options that were given. The command line passes the others as None or False."""
-    known = [*SOURCE_OPTIONS, *also]
-    for name in options:
-        if name not in known:
-            raise InputError(f'There is no option "{name}". {suggestion(name, known)}')
+    check_known(options, [*SOURCE_OPTIONS, *also])
     return {name: each for name, each in options.items() if each is not None and each is not False}
 
 

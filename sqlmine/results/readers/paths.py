@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sqlmine.arrays import as_text
 from sqlmine.queries import Query
-from sqlmine.results.readers.display import counted, percent, visible
+from sqlmine.results.readers.display import counted, percent
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.labels import value_key
 from sqlmine.results.readers.rows import Rows, table_query
-from sqlmine.results.readers.wording import FindingText
+from sqlmine.results.readers.wording import FindingText, in_segment
 
 NO_ORDER_STANDS_OUT = (
     "No order stands out from chance. For that, clearly more customers must take two steps one way"
@@ -40,9 +39,7 @@ def leading_paths(result: ResultHandle, most: int) -> list[FindingText]:
 
 
 def _in_words(path: Mapping[str, Any]) -> FindingText:
-    title, reverse = path["sequence"], path["reverse_count"]
-    if "segment" in path:
-        title = f"[{'NULL' if path['segment'] is None else as_text(path['segment'])}] {title}"
+    reverse = path["reverse_count"]
     body = f"{counted(path['customer_count'], 'customer')} ({percent(path['support'], 2)})"
     if reverse is not None:
         body += f", against {reverse:,} the other way round"
@@ -50,4 +47,4 @@ def _in_words(path: Mapping[str, Any]) -> FindingText:
     body += (
         f". The last step follows for {percent(path['confidence'], 2)} of those with the {before}."
     )
-    return FindingText(visible(title), body)
+    return in_segment(path, path["sequence"], body)

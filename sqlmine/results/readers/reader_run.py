@@ -12,8 +12,8 @@ from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Coding, count_item_lines, count_segments
 from sqlmine.mining.run import Run, log
 from sqlmine.mining.source import Source, open_source
+from sqlmine.mining.source.reading import reading
 from sqlmine.queries import Query
-from sqlmine.results.pipeline import reading, start_run
 from sqlmine.results.publish import RunRecord, last_run
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.options import RUN_OPTIONS, given_options, source_options
@@ -141,14 +141,14 @@ def start_reader(
     """
     given = given_options(given, also)
     settings = Options.parse({option: given.get(option) for option in RUN_OPTIONS})
-    with start_run(result.database, settings, access) as run:
-        tables = ResultTables(run.engine, result.result_name)
-        record = last_run(run.engine, tables.name)
+    with result.database.transaction(access, settings) as engine:
+        tables = ResultTables(engine, result.result_name)
+        record = last_run(engine, tables.name)
         spec = source_options(record.options, record.source, source, given, also)
         if source is None:
-            run.engine.recall(record.context(run.engine, tables.name))
-        run.engine.choose_work_schema(tables.name.schema, run.engine.catalog.default_schema())
-        yield ReaderRun(run, tables, record, spec)
+            engine.recall(record.context(engine, tables.name))
+        engine.choose_work_schema(tables.name.schema, engine.catalog.default_schema())
+        yield ReaderRun(Run(engine), tables, record, spec)
 
 
 def _are_comparable(a: Column, b: Column) -> bool:

@@ -6,47 +6,32 @@ import os
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from uuid import UUID
 
-import pyarrow
-
-from sqlmine.engines import Column
 from sqlmine.errors import InputError
 from sqlmine.results.pipeline import retried
-from sqlmine.results.readers import workbook
-from sqlmine.results.readers.display import Preview
+from sqlmine.results.readers.display import Preview, plain_text
 from sqlmine.results.readers.export import choose_format, replacing
-from sqlmine.results.readers.formats import WRITERS
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.inputs import check_not_input
-from sqlmine.results.readers.labels import Labels, read_labels, with_labels, with_texts
-from sqlmine.results.readers.values import python_columns, read_batches, standard_batches
+from sqlmine.results.readers.labels import Labels
 
 if TYPE_CHECKING:
     import pandas
     import polars
+    import pyarrow
+
+    from sqlmine.results.readers.streams import Stream
 
 # Opens a transaction on the result, and gives the SELECT of the rows.
-Query = Callable[[], AbstractContextManager[tuple[ResultTables, str]]]
+Selection = Callable[[], AbstractContextManager[tuple[ResultTables, str]]]
 _PREVIEW_ROWS = 10
 
 
-@dataclass(frozen=True)
-class _Stream:
-    columns: list[Column]
-    labels: Labels
-    batches: pyarrow.RecordBatchReader
-
-    @classmethod
-    def open(cls, tables: ResultTables, select: str) -> _Stream:
-        columns = tables.engine.columns(select)
-        return cls(columns, read_labels(tables), read_batches(tables.engine, select, columns))
-
-
-def table_query(result: ResultHandle, select: Callable[[ResultTables], str]) -> Query:
+def table_query(result: ResultHandle, select: Callable[[ResultTables], str]) -> Selection:
     """The query of rows that come from the result's tables alone."""
 
     @contextmanager
@@ -60,36 +45,42 @@ def table_query(result: ResultHandle, select: Callable[[ResultTables], str]) -> 
 class Rows:
     """Rows whose query runs each time that they are asked for."""
 
-    _sources: tuple[Any, ...] = ()
+    _source: Any = None
+    _options: Mapping[str, Any] = {}
 
-    def __init__(self, result: ResultHandle, query: Query) -> None:
+    def __init__(self, result: ResultHandle, query: Selection) -> None:
         self._result = result
         self._query = query
 
     def read_from(self, source: Any, options: Mapping[str, Any]) -> Rows:
         """Notes the files that these rows come from, so that an export does not replace them."""
-        self._sources = (source, options.get("hierarchy"))
+        self._source, self._options = source, options
         return self
 
     @contextmanager
-    def _opened(self) -> Iterator[tuple[ResultTables, str]]:
+    def _opened(self, limit: int | None = None) -> Iterator[tuple[ResultTables, str]]:
         with ExitStack() as stack:
-            yield retried(lambda: stack.enter_context(self._query()), *self._sources)
+            tables, select = retried(
+                lambda: stack.enter_context(self._query()), self._source, self._options
+            )
+            yield tables, select if limit is None else tables.engine.sql.first_rows(select, limit)
 
     @contextmanager
-    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
-        with self._opened() as (tables, select):
-            if limit is not None:
-                select = tables.engine.sql.first_rows(select, limit)
-            stream = _Stream.open(tables, select)
+    def _stream(self, limit: int | None = None) -> Iterator[tuple[Stream, Labels]]:
+        with self._opened(limit) as (tables, select):
+            labels, stream = tables.read_labels(), tables.stream(select)
             with stream.batches:
-                yield stream
+                yield stream, labels
+
+    def _values(self, limit: int | None) -> tuple[dict[str, list[Any]], Labels]:
+        with self._opened(limit) as (tables, select):
+            return tables.values(select), tables.read_labels()
 
     @contextmanager
     def batches(self) -> Iterator[pyarrow.RecordBatchReader]:
         """The rows a batch at a time, for more of them than memory holds."""
-        with self._stream() as stream:
-            yield standard_batches(stream.batches, stream.columns)
+        with self._stream() as (stream, _):
+            yield stream.standard()
 
     def export(self, to: str | os.PathLike[str] | BinaryIO, format: str | None = None) -> None:
         """Writes the rows to a path or a binary file, as "csv", "json", "parquet" or "xlsx".
@@ -100,35 +91,34 @@ class Rows:
             self._write(to, choose_format(None, format))
             return
         path = Path(to).expanduser()
-        check_not_input(path, self._result, self._sources)
+        check_not_input(path, self._result, (self._source, self._options.get("hierarchy")))
         format = choose_format(path, format)
         with replacing(path) as file:
             self._write(file, format)
 
     def _write(self, file: BinaryIO, format: str) -> None:
-        if format == "xlsx":
-            with self._stream(workbook.MOST_ROWS + 1) as stream:
-                workbook.write_workbook(stream.batches, stream.labels, file)
-            return
-        with self._stream() as stream:
-            batches = with_labels(stream.batches, stream.labels)
-            if format == "parquet":
-                batches = standard_batches(batches, stream.columns)
-            WRITERS[format](batches, file)
+        from sqlmine.results.readers import formats, workbook
+
+        with self._stream(workbook.MOST_ROWS + 1 if format == "xlsx" else None) as (stream, labels):
+            if format == "xlsx":
+                return workbook.write_workbook(stream.batches, labels, file)
+            stream = stream.with_labels(labels)
+            batches = stream.standard() if format == "parquet" else stream.batches
+            return formats.WRITERS[format](batches, file)
 
     def arrow(self) -> pyarrow.Table:
         """The rows, then the labels of their items."""
-        return self._frame(texts=False)
+        with self._stream() as (stream, labels):
+            return stream.with_labels(labels).standard().read_all()
 
-    def _frame(self, *, texts: bool = True) -> pyarrow.Table:
-        with self._stream() as stream:
-            batches = with_labels(stream.batches, stream.labels)
-            if texts:
-                batches = with_texts(batches, stream.labels)
-            return standard_batches(batches, stream.columns).read_all()
+    def _frame(self) -> pyarrow.Table:
+        with self._stream() as (stream, labels):
+            return stream.with_labels(labels).with_texts(labels).standard().read_all()
 
     def df(self) -> pandas.DataFrame:
         """A pandas frame, with labels, and with each array of items as a list and as one text."""
+        import pyarrow
+
         _require("pandas")
         table = self._frame()
         frame = table.to_pandas()
@@ -143,10 +133,10 @@ class Rows:
 
     def rows(self) -> list[Any]:
         """Named tuples."""
-        with self._stream() as stream:
-            values = python_columns(stream.batches.read_all())
+        with self._stream() as (stream, _):
+            values = stream.values()
         for column in stream.columns:
-            if "uuid" in (column.kind, column.element):
+            if column.value_kind == "uuid":
                 values[column.name] = _uuids(values[column.name])
         row = namedtuple("row", values, rename=True)  # type: ignore[misc]
         return [row(*each) for each in zip(*values.values(), strict=True)]
@@ -156,22 +146,19 @@ class Rows:
 
     def __len__(self) -> int:
         with self._opened() as (tables, select):
-            return int(tables.engine.row(tables.engine.sql.row_count(select))[0])
+            return tables.engine.count(select)
 
     def preview(self, limit: int | None = _PREVIEW_ROWS) -> Preview:
         """The first rows as people read them: with labels, and with numbers rounded."""
-        with self._stream(None if limit is None else limit + 1) as stream:
-            return Preview.read(stream.batches.read_all(), stream.labels, limit)
+        return Preview.read(*self._values(None if limit is None else limit + 1), limit)
 
     def records(self, limit: int | None) -> tuple[list[dict[str, Any]], Labels]:
         """The first rows by column name, and the labels of the same run."""
-        with self._stream(limit) as stream:
-            columns = python_columns(stream.batches.read_all())
-        rows = zip(*columns.values(), strict=True)
-        return [dict(zip(columns, row, strict=True)) for row in rows], stream.labels
+        columns, labels = self._values(limit)
+        return as_records(columns), labels
 
     def __repr__(self) -> str:
-        return self.preview().text()
+        return plain_text(self.preview())
 
     def _repr_html_(self) -> str:
         return self.preview().html()
@@ -182,15 +169,23 @@ class FetchedRows(Rows):
 
     def __init__(self, result: ResultHandle, tables: ResultTables, select: str) -> None:
         self._result = result
-        self._fetched = _Stream.open(tables, select)
+        self._labels, self._fetched = tables.read_labels(), tables.stream(select)
         self._table = self._fetched.batches.read_all()
 
     @contextmanager
-    def _stream(self, limit: int | None = None) -> Iterator[_Stream]:
-        yield replace(self._fetched, batches=self._table.slice(0, limit).to_reader())
+    def _stream(self, limit: int | None = None) -> Iterator[tuple[Stream, Labels]]:
+        yield replace(self._fetched, batches=self._table.slice(0, limit).to_reader()), self._labels
+
+    def _values(self, limit: int | None) -> tuple[dict[str, list[Any]], Labels]:
+        with self._stream(limit) as (stream, labels):
+            return stream.values(), labels
 
     def __len__(self) -> int:
         return len(self._table)
+
+
+def as_records(columns: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _uuids(texts: Any) -> Any:

@@ -6,7 +6,8 @@ from itertools import takewhile
 from sqlmine.engines import Engine, Output, Relation
 from sqlmine.errors import InputError
 from sqlmine.queries import Query
-from sqlmine.results.publish import ResultName, TableChange, check_no_views_on
+from sqlmine.results.publish import ResultName
+from sqlmine.results.publish.tables import TableChange, check_no_views_on
 
 
 class RecommendationsTable:
@@ -20,15 +21,10 @@ class RecommendationsTable:
         rows: str = "recommendations",
     ) -> None:
         name = ResultName.parse(engine, written)
-        if len(name.name.encode()) > engine.catalog.max_name_bytes:
-            raise InputError(
-                f"Give --into a name of at most {engine.catalog.max_name_bytes} bytes."
-            )
+        if len(name.name.encode()) > (most := engine.catalog.max_name_bytes):
+            raise InputError(f"Give --into a name of at most {most} bytes.")
         engine.catalog.check_can_create(name.schema)
-        nearby = engine.catalog.relations(name.schema)
-        earlier = next(
-            (each for each in nearby if engine.catalog.same_name(each.name, name.name)), None
-        )
+        earlier = engine.catalog.find(name.schema, name.name)
         table = earlier.name if earlier else name.name
         # A renamed table keeps its comment, so the mark holds the name that it was made under.
         self.relation = Relation(name.schema, table, False, f'sqlmine {command} --into "{table}"')

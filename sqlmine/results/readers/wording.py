@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sqlmine.arrays import as_text
 from sqlmine.results.readers.display import counted, percent, visible
-from sqlmine.results.readers.labels import Labels, value_key
+from sqlmine.results.readers.labels import Labels, as_text, value_key
 
 NOTHING_STANDS_OUT = "Nothing stands out: no rule is clearly stronger than chance."
 _MOST_NAMED = 6  # beyond the items of the leading rule
@@ -27,8 +26,7 @@ def finding_text(
 ) -> FindingText:
     """`finding` is a row of NAME_findings, and `options` are those of the run's record."""
     antecedent, (consequent,) = finding["antecedent"], finding["consequent"]
-    given = " and ".join(labels.name(item).strip() for item in antecedent)
-    then = labels.name(consequent).strip()
+    given, then = labels.joined(antecedent), labels.joined([consequent])
     rule = set(map(value_key, [*antecedent, consequent]))
     others = [item for item in finding["items"] if value_key(item) not in rule]
     if options.get("consequent"):
@@ -50,7 +48,7 @@ def in_segment(row: Mapping[str, Any], title: str, body: str) -> FindingText:
 def reading_notes(options: Mapping[str, Any]) -> list[str]:
     """What a reader must know of the words that `finding_text` uses."""
     notes = []
-    if _unit(options) == "basket":
+    if unit(options) == "basket":
         notes.append("Chance allows for basket size: big baskets hold more of everything.")
     if options.get("value"):
         notes.append("Opportunity is the added value if 100% had it: a ceiling, not a forecast.")
@@ -85,10 +83,10 @@ def _rule(finding: Mapping[str, Any], given: str, then: str, options: Mapping[st
     held, chance = share(finding["confidence"]), share(finding["expected_count"] / baskets)
     verb = "are followed by" if options.get("time") else "have"
     sentences = [
-        f"Of {counted(round(baskets), _unit(options))} with {given}, {held} {verb} {then},"
+        f"Of {counted(round(baskets), unit(options))} with {given}, {held} {verb} {then},"
         f" against {chance} by chance."
     ]
-    if _unit(options) == "row" and finding["confidence"] == 1:
+    if unit(options) == "row" and finding["confidence"] == 1:
         sentences.append("One column may just restate another.")
     if customers := finding.get("customer_count"):
         sentences.append(f"That is {counted(customers, 'customer')}.")
@@ -98,13 +96,10 @@ def _rule(finding: Mapping[str, Any], given: str, then: str, options: Mapping[st
     return " ".join(sentences)
 
 
-def _unit(options: Mapping[str, Any]) -> str:
+def unit(options: Mapping[str, Any]) -> str:
     """What a basket is in this kind of run."""
-    if options.get("time"):
-        return "moment"
-    if options.get("near"):
-        return "neighbourhood"
-    return "row" if options.get("columns") and not options.get("layout") else "basket"
+    units = {"time": "moment", "near": "neighbourhood", "layout": "basket", "columns": "row"}
+    return next((units[name] for name in units if options.get(name)), "basket")
 
 
 def share(part: float) -> str:

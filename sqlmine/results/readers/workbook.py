@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqlmine.arrays import as_text, spelled
+from sqlmine.arrays import spelled
 from sqlmine.errors import LimitError
 from sqlmine.results.readers.display import SHARES
-from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, measure_columns, side_texts
-from sqlmine.results.readers.values import python_columns
+from sqlmine.results.readers.labels import ITEM_COLUMNS, Labels, as_text, measure_columns
+from sqlmine.results.readers.streams import python_columns, side_texts
 
 MOST_ROWS = 2**20 - 1  # below the header
 _MOST_CHARACTERS = 32_767

@@ -59,10 +59,6 @@ FROM (
 {% endmacro %}
 
 
-{# One row per batch that has a block. #}
-{% macro block_batches(blocks) %}SELECT DISTINCT width, is_split, part FROM {{ blocks }} ORDER BY 1, 2, 3{% endmacro %}
-
-
 {# One row per coded item and word that has it, with its masks. #}
 {% macro item_masks(d, lines, coding, masked, keys) %}
 SELECT
@@ -241,20 +237,20 @@ GROUP BY rule_id
 {% endmacro %}
 
 
-{# One row per rule, as from counts_by_side, with the sums of all batches. #}
-{% macro counts_by_customer(d, rules, itemset_moments, rule_moments) %}
+{# One row per rule, as from counts_by_side, with the sums of the tables of all batches. #}
+{% macro counts_by_customer(rules, itemset_moments, rule_moments) %}
 {% set of_itemsets = ['xx_aa', 'xx_bb', 'xx_ab', 'customers', 'a_x', 'b_x'] %}
 {% set of_rules = ['ww_aa', 'ww_bb', 'ww_ab', 'wx_aa', 'wx_bb', 'wx_ab', 'wx_ba', 'a_xy', 'b_xy'] %}
 WITH itemsets AS (
     SELECT itemset_id{% for name in of_itemsets %}, sum({{ name }}) AS {{ name }}{% endfor %}
 
-    FROM ({{ itemset_moments }}) AS batches
+    FROM ({{ sqlmine.stacked(itemset_moments, '*') }}) AS batches
     GROUP BY itemset_id
 ),
 wholes AS (
     SELECT rule_id{% for name in of_rules %}, sum({{ name }}) AS {{ name }}{% endfor %}
 
-    FROM ({{ rule_moments }}) AS batches
+    FROM ({{ sqlmine.stacked(rule_moments, '*') }}) AS batches
     GROUP BY rule_id
 )
 SELECT

@@ -160,19 +160,13 @@ floor(z * 1000000) DESC NULLS LAST, {{ 'segment ASC NULLS LAST, ' if segmented e
 {%- endmacro %}
 
 
-{# One row: all the compared rules, those that could be tested, and for each side those that have
-   there just the count that they were mined with. #}
+{# One row: the compared rules, those tested, those that differ clearly, those whose own change it
+   is, and for each side those that have there just the count that they were mined with. #}
 {% macro comparison_totals(compared) %}
 SELECT
-    count(*), count(q_value),
+    count(*), count(q_value), count(changed), count(CASE WHEN changed = 'rule' THEN 1 END),
     count(CASE WHEN a_basket_count = mined_count THEN 1 END), count(CASE WHEN b_basket_count = mined_count THEN 1 END)
 FROM {{ compared }} AS compared
-{% endmacro %}
-
-
-{# One row: the compared rules, those tested, those that differ clearly, and those whose own change it is. #}
-{% macro change_totals(compared) %}
-SELECT count(*), count(q_value), count(changed), count(CASE WHEN changed = 'rule' THEN 1 END) FROM {{ compared }} AS compared
 {% endmacro %}
 
 

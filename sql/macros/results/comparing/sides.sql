@@ -44,12 +44,6 @@ GROUP BY segment_id
 {% endmacro %}
 
 
-{# One row per encoded basket of one side. #}
-{% macro baskets_of_side(d, baskets, side) %}
-SELECT {{ d.with_rowid() }} codes{{ ', weight' if baskets.weighted else '' }} FROM {{ baskets.table }} WHERE side = {{ side }}
-{% endmacro %}
-
-
 {# One row per rule of rule_parts. On the side a, its antecedent is in `a_x` baskets, its consequent
    in `a_y`, and both in `a_xy`. #}
 {% macro counts_by_side(d, parts, a_counts, b_counts) %}

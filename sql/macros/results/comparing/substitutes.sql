@@ -49,7 +49,7 @@ WHERE reach * furthest >= {{ least }}
 {% macro reachable_pairs(d, reaches, least) %}
 {% set lowest = 'CAST(floor(4 * ln(' ~ least ~ ' / reach)) AS INTEGER) - 1' %}
 SELECT
-    least(one.code, other.code) AS first_code, greatest(one.code, other.code) AS last_code,
+    least(one.code, other.code) AS first_code, greatest(one.code, other.code) AS other_code,
     one.reach * other.reach AS most
 FROM ({{ d.explode_series(lowest, 'tier', 'other_tier', reaches ~ ' AS reaches', 'reaches.*') }}) AS one
 JOIN {{ d.lookup(reaches) }} AS other ON other.family = one.family AND other.tier = one.other_tier
@@ -72,24 +72,18 @@ FROM (
 {% endmacro %}
 
 
-{# One row per first item of the reachable `pairs`: its `code`, and its `lowest` partner. #}
-{% macro reaching_items(pairs) %}
-SELECT first_code AS code, min(last_code) AS lowest FROM {{ pairs }} GROUP BY first_code
-{% endmacro %}
-
-
 {# One row per pair that occurs within the reach of one batch of the `firsts`, with its count. #}
 {% macro reachable_counts(d, baskets, firsts, batch, batches) %}
-{% set pairs = sqlmine.basket_pairs(d, baskets, batch, batches, only=sqlmine.all_rows(d.lookup(firsts) ~ ' AS firsts'), carried='lowest') %}
+{% set pairs = sqlmine.basket_pairs(d, baskets, batch, batches, only=sqlmine.stacked([d.lookup(firsts) ~ ' AS firsts'], 'first_code AS code, lowest'), carried='lowest') %}
 {{ sqlmine.count_pairs(d, baskets, pairs ~ ' AND last_code >= carried', 1) }}
 {% endmacro %}
 
 
 {# One row per reachable pair whose `basket_count` may be far below what is expected. #}
 {% macro rare_pairs(d, pairs, counts, method) %}
-SELECT pairs.first_code, pairs.last_code, CAST(coalesce(basket_count, 0) AS BIGINT) AS basket_count
+SELECT pairs.first_code, pairs.other_code AS last_code, CAST(coalesce(basket_count, 0) AS BIGINT) AS basket_count
 FROM {{ pairs }} AS pairs
-LEFT JOIN {{ d.lookup(counts) }} AS counts ON counts.first_code = pairs.first_code AND counts.last_code = pairs.last_code
+LEFT JOIN {{ d.lookup(counts) }} AS counts ON counts.first_code = pairs.first_code AND counts.last_code = pairs.other_code
 WHERE coalesce(basket_count, 0) <= {{ method.most_of_expected }} * most
 {% endmacro %}
 
@@ -140,7 +134,7 @@ GROUP BY customer_id, code
 
 
 {# One row per row of customer_items but the totals, with all the customer's `trips`. #}
-{% macro customer_shares(d, held) %}
+{% macro customer_shares(held) %}
 SELECT held.*, totals.baskets AS trips
 FROM {{ held }} AS held
 JOIN (SELECT * FROM {{ held }} WHERE code = 0) AS totals ON totals.customer_id = held.customer_id

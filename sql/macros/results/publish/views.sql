@@ -1,11 +1,6 @@
 {# NAME_rule_items: one row per item of each side of each rule. #}
 {% macro rule_items_view(d, rules, labels=none) %}
-WITH members AS (
-    {% for side in ['antecedent', 'consequent'] %}
-    {{ d.explode(side, 'item', rules ~ ' AS rules', 'rule_id, ' ~ d.text("'" ~ side ~ "'") ~ ' AS side') }}
-    {{- ' UNION ALL' if not loop.last else '' }}
-    {% endfor %}
-)
+WITH members AS ({{ sqlmine.side_items(d, rules, ['antecedent', 'consequent'], 'rule_id') }})
 SELECT rule_id, side, members.item{{ ', labels.label' if labels else '' }}
 FROM members
 {% if labels %}

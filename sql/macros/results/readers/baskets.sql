@@ -16,12 +16,7 @@ WITH counted AS {{ '' if lines.is_table else d.once() }} (
     {% endif %}
     WHERE {{ sqlmine.has_key(lines) }} AND item IS NOT NULL{{ ' AND weight > 0' if lines.weighted else '' }}
 ),
-sides AS (
-    {% for side in ['antecedent', 'consequent'] %}
-    {{ d.explode(side, 'item', '(' ~ rule ~ ') AS rule', "'" ~ side ~ "' AS side") }}
-    {{- ' UNION ALL' if not loop.last else '' }}
-    {% endfor %}
-),
+sides AS ({{ sqlmine.side_items(d, '(' ~ rule ~ ')', ['antecedent', 'consequent'], 'rule_id') }}),
 chosen AS (
     SELECT {{ lines.key_columns | join(', ') }}
     FROM counted AS found

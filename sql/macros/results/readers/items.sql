@@ -61,12 +61,7 @@ LEFT JOIN {{ d.lookup(item_lines) }} AS found ON {{ joins.item }} AND found.segm
 {# One row per rule: the ascending `codes` of its `sides` together. `rules` has `segment_id`. #}
 {% macro rule_codes(d, rules, sides, items) %}
 SELECT rule_id, {{ d.collect_sorted('items.code') }} AS codes
-FROM (
-    {% for side in sides %}
-    {{ d.explode(side, 'item', rules ~ ' AS rules', 'rule_id, segment_id') }}
-    {{- ' UNION ALL' if not loop.last else '' }}
-    {% endfor %}
-) AS members
+FROM ({{ sqlmine.side_items(d, rules, sides, 'rule_id, segment_id') }}) AS members
 JOIN {{ d.lookup(items) }} AS items ON items.stored_item = members.item AND items.segment_id = members.segment_id
 GROUP BY rule_id
 {% endmacro %}

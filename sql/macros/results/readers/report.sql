@@ -1,12 +1,3 @@
-{# One row per row of a result table, with its `place` by `order` among those of equal `column`. #}
-{% macro placed_within(table, column, order) %}
-(
-    SELECT *, row_number() OVER (PARTITION BY {{ column }} ORDER BY {{ order }}) AS place
-    FROM {{ table }} AS unplaced
-)
-{% endmacro %}
-
-
 {# One row per rule that a page holds, or per itemset. `lists` are the Shortlists of
    sqlmine/report/cut.py. The first screens come first. After them the lists take turns, and a rule
    that is chosen in one segment comes with the same rule in the others. #}
@@ -36,13 +27,10 @@ WITH listed AS (
 ),
 turns AS (SELECT {{ rule }}, min(turn) AS turn FROM listed GROUP BY {{ rule }}),
 screens AS (SELECT {{ key }}, min(screen_place) AS screen_place FROM listed GROUP BY {{ key }})
-SELECT {% for column in columns %}page.{{ column }}{{ ', ' if not loop.last else '' }}{% endfor %}
-
+SELECT page.{{ columns | join(', page.') }}
 FROM {{ table }} AS page
-JOIN turns ON {% for side in sides %}turns.{{ side }} = page.{{ side }}{{ ' AND ' if not loop.last else '' }}{% endfor %}
-
-LEFT JOIN screens ON {% for side in sides %}screens.{{ side }} = page.{{ side }}{{ ' AND ' if not loop.last else '' }}{% endfor %}
-
+JOIN turns ON {{ sqlmine.same_columns('turns', 'page', sides) }}
+LEFT JOIN screens ON {{ sqlmine.same_columns('screens', 'page', sides) }}
     {{ 'AND ' ~ d.same('screens.segment', 'page.segment') if 'segment' in columns else '' }}
 ORDER BY screen_place NULLS LAST, turn, {% for side in sides %}page.{{ side }}, {% endfor %}page.basket_count DESC
 LIMIT {{ limit }}
@@ -95,11 +83,6 @@ SELECT segment, count(*) AS total FROM {{ table }} AS counted GROUP BY segment
 {% macro rows_per_item(d, table, key, sides, segmented) %}
 {% set segment = 'segment, ' if segmented else '' %}
 SELECT {{ segment }}item, count(DISTINCT {{ key }}) AS total
-FROM (
-    {% for side in sides %}
-    SELECT {{ segment }}{{ key }}, {{ d.unnest(side) }} AS item FROM {{ table }} AS counted
-    {{- ' UNION ALL' if not loop.last else '' }}
-    {% endfor %}
-) AS members
+FROM ({{ sqlmine.side_items(d, table, sides, segment ~ key) }}) AS members
 GROUP BY {{ segment }}item
 {% endmacro %}

@@ -18,7 +18,7 @@
 {% macro joins_categories(d, rules, labels) %}
 rule_id IN (
     SELECT rule_id
-    FROM (SELECT rule_id, {{ d.unnest('antecedent || consequent') }} AS item FROM {{ rules }} AS rules) AS members
+    FROM ({{ sqlmine.side_items(d, rules, ['antecedent', 'consequent'], 'rule_id') }}) AS members
     JOIN {{ labels }} AS labels ON labels.item = members.item
     GROUP BY rule_id
     HAVING count(DISTINCT category) > 1
