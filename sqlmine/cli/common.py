@@ -3,35 +3,35 @@
 from __future__ import annotations
 
 import logging
-import re
-import shlex
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import reduce
+from typing import TYPE_CHECKING
 
 import click
 
+import sqlmine
 from sqlmine.spec.options import ABOUT, Options, flag_name
 from sqlmine.spec.servers import SERVERS
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from sqlmine.result import Result
-
-Command = TypeVar("Command", bound=Callable[..., Any])
-_HEADINGS = {"rules": "The strongest rules:", "itemsets": "The commonest itemsets:"}
-# For each listing: the relation to query, its columns, and their order.
-_QUERIES = {
-    "findings": ("findings", "*", "rank"),
-    "rules": ("measures", "rule, confidence, lift", "lift_lower_bound DESC"),
-    "itemsets": ("itemsets", "*", "basket_count DESC"),
-    "sequences": ("sequences", "sequence, customer_count, confidence", "customer_count DESC"),
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+# Their help for mine speaks of mining, which the commands that read a result do not do.
+_READERS_HELP = {
+    "by": "The column or expression that gives a basket's segment.",
+    "hierarchy": "Where the result's hierarchy is now.",
+    "customer": "Whose basket it is. Default: the result's.",
+    "category": "Only pairs within one such group. Default: the result's.",
 }
 
 _URLS = " or ".join(f"{each.schemes[0]}://…" for each in SERVERS.values())
 db_option = click.option(
     "--db", metavar="DB", help=f"A DuckDB file, {_URLS}. Default: SQLMINE_DB, or sqlmine.duckdb."
+)
+segment_option = click.option(
+    "--segment", metavar="VALUE", help="Only this segment of a result mined --by."
 )
 
 
@@ -51,24 +51,34 @@ class GroupedCommand(click.Command):
                 formatter.write_dl(records)
 
 
-def run_options(
-    names: Iterable[str] = ABOUT, kind: type[Options] = Options
-) -> Callable[[Command], Command]:
+def together(*decorators: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, each: each(inner), reversed(decorators), command)
+
+
+def items_option(*names: str, help: str) -> Decorator:
+    return click.option(*names, metavar="ITEM", multiple=True, help=f"{help} Repeatable.")
+
+
+def run_options(names: Iterable[str], kind: type[Options] = Options) -> Decorator:
     """Adds options of a run to a command. Those not given arrive as None or empty."""
+    return together(*(_run_option(name, kind, kind.about[name].help) for name in names))
 
-    def decorate(command: Command) -> Command:
-        for name in reversed(list(names)):
-            about, default = kind.about[name], getattr(kind, name)
-            command = click.option(
-                flag_name(name),
-                metavar=about.metavar or None,
-                is_flag=None if about.metavar else True,  # False would refuse a value such as -1
-                multiple=about.repeatable,
-                help=about.help + (f" Default: {default}." if default else ""),
-            )(command)
-        return command
 
-    return decorate
+def source_options(names: Iterable[str]) -> Decorator:
+    """The same for a command that applies a stored result to a source."""
+    helps = {name: _READERS_HELP.get(name, ABOUT[name].help) for name in names}
+    return together(*(_run_option(name, Options, help) for name, help in helps.items()))
+
+
+def _run_option(name: str, kind: type[Options], help: str) -> Decorator:
+    about, default = kind.about[name], getattr(kind, name)
+    return click.option(
+        flag_name(name),
+        metavar=about.metavar or None,
+        is_flag=None if about.metavar else True,  # False would refuse a value such as -1
+        multiple=about.repeatable,
+        help=help + (f" Default: {default}." if default else ""),
+    )
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -81,12 +91,11 @@ def console(*, stderr: bool = False) -> Console:
     return output
 
 
-def open_result(db: str | None, name: str) -> Result:
-    """A result, opened so that other readers may use its database file too."""
-    from sqlmine import api
+def open_result(db: str | None, name: str, *, writes: bool = False) -> sqlmine.Result:
+    """Unless the command `writes`, other readers may use the result's database file too."""
     from sqlmine.engines import Database
 
-    return api.open(Database(db, read_only=True), name)
+    return sqlmine.open(Database(db, read_only=not writes), name)
 
 
 @contextmanager
@@ -106,36 +115,3 @@ def progress() -> Iterator[None]:
         if errors.is_terminal:
             stack.enter_context(errors.status("Working"))
         yield
-
-
-def print_result(result: Result) -> None:
-    """A run's summary, its findings and a query to try."""
-    from sqlmine.results.readers.digest import Digest, first_answer
-
-    output = console()
-    output.print(result.summary(), style="bold", soft_wrap=True)
-    if not result.run.itemsets and not result.run.rules:
-        return
-    # Keeps one connection open, so that a database file is opened once.
-    with result.reading() as tables:
-        engine = tables.engine
-        suffix, answer = first_answer(result)
-        queried, columns, order = _QUERIES[suffix]
-        relation = tables.name.relation(queried)
-        parts = [relation.name]
-        if relation.schema != engine.catalog.default_schema():
-            parts.insert(0, relation.schema)
-        is_plain = all(re.fullmatch(r"[a-z_][a-z0-9_]*", part) for part in parts)
-        table = ".".join(parts) if is_plain else engine.text.identifier(*parts)
-        name = result.name
-    output.print()
-    if not isinstance(answer, Digest):
-        output.print(_HEADINGS[suffix])
-    elif answer.findings:
-        output.print("What stands out:")
-    output.print(answer)
-    commands = ("findings", "related", "rules") if suffix == "findings" else (suffix,)
-    lines = [shlex.join(["sqlmine", each, name, "--db", str(result.database)]) for each in commands]
-    lines.append(f"SELECT {columns} FROM {table} ORDER BY {order} LIMIT 20;")
-    more = "the rules" if suffix == "rules" else "more"
-    output.print(f"\nSee {more} with a command, or in SQL:", *lines, sep="\n  ", soft_wrap=True)

@@ -4,38 +4,45 @@ from typing import Any
 
 import click
 
+import sqlmine
 from sqlmine.cli.common import console, db_option
+
+_TITLES = (
+    "name",
+    "last run",
+    "baskets",
+    "min_count",
+    "itemsets",
+    "rules",
+    "customers",
+    "sequences",
+)
 
 
 @click.command("list")
 @db_option
 def list_results(db: str | None) -> None:
     """Shows the results that a database holds."""
-    from sqlmine import api
     from sqlmine.engines import Database
     from sqlmine.results.readers.display import Preview
 
     database = Database(db, read_only=True)
-    results = api.list_results(database)
+    results = sqlmine.list_results(database)
     if not results:
         click.echo(f"There are no results in {database}.")
         return
-    columns: dict[str, list[Any]] = {
-        "name": [result.name for result in results],
-        "last run": [f"{result.run.started_at.astimezone():%Y-%m-%d %H:%M}" for result in results],
-    } | {
-        count: [getattr(result.run, count) for result in results]
-        for count in ("baskets", "min_count", "itemsets", "rules")
-    }
-    if any(result.holds_sequences for result in results):
-        # The record of such a run counts customers as its baskets, and sequences as its itemsets.
-        columns |= {"customers": columns["baskets"].copy(), "sequences": columns["itemsets"].copy()}
-        for place, result in enumerate(results):
-            own = result.holds_sequences
-            for count in ("baskets", "itemsets", "rules") if own else ("customers", "sequences"):
-                columns[count][place] = None
-    filled = {name: cells for name, cells in columns.items() if set(cells) != {None}}
-    console().print(Preview.of(filled))
+    rows = list(map(_described, results))
+    columns = {title: [row.get(title) for row in rows] for title in _TITLES}
+    console().print(Preview.of({k: cells for k, cells in columns.items() if set(cells) != {None}}))
+
+
+def _described(result: "sqlmine.Result") -> dict[str, Any]:
+    run = result.run
+    row = {"name": result.name, "last run": f"{run.started_at.astimezone():%Y-%m-%d %H:%M}"}
+    if not result.holds_sequences:
+        return vars(run) | row
+    # The record of such a run counts customers as its baskets, and sequences as its itemsets.
+    return {"min_count": run.min_count, "customers": run.baskets, "sequences": run.itemsets} | row
 
 
 @click.command()
@@ -43,7 +50,5 @@ def list_results(db: str | None) -> None:
 @db_option
 def drop(name: str, db: str | None) -> None:
     """Removes a result's tables and views."""
-    from sqlmine import api
-
-    api.drop(db, name)
+    sqlmine.drop(db, name)
     click.echo(f"Dropped {name}.")

@@ -28,16 +28,13 @@ def run(
 
     FILE is sqlmine.yml by default. If a model fails, the rest still run.
     """
-    from sqlmine.project import build_models, check_models, results_of
+    from sqlmine.project import results_of, run_models
     from sqlmine.project.outcomes import as_json
 
-    models = (
-        check_models(file, select, db) if check else build_models(file, select, full_refresh, db)
-    )
     outcomes: dict[str, Any] = {}
     try:
         with progress():
-            for name, outcome in models:
+            for name, outcome in run_models(file, select, db, full_refresh, check=check):
                 outcomes[name] = outcome
                 if format == "text":
                     console().print(f"{name}: {_summary(outcome)}", soft_wrap=True)

@@ -1,17 +1,12 @@
-"""sqlmine findings, related, rules and itemsets"""
+"""sqlmine findings, related, rules, itemsets and report"""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from sqlmine.cli.common import Command, console, db_option, open_result
-from sqlmine.cli.output import TABLE_ROWS, check_output, is_table, output_options, write_rows
-
-if TYPE_CHECKING:
-    from sqlmine.results.readers.listings import ChosenRows
+from sqlmine.cli import common
+from sqlmine.cli.common import Decorator, console, db_option, items_option, open_result
+from sqlmine.cli.output import TABLE_ROWS, Output, output_options
 
 _RULE_ORDER = "In order of lift_lower_bound: lift, marked down where the baskets are few."
 _BEST_SELLERS_LEAD = (
@@ -20,13 +15,8 @@ _BEST_SELLERS_LEAD = (
 )
 _LIMIT = f"Default: {TABLE_ROWS} on the screen, else all."
 
-
-def _items_option(*names: str, help: str) -> Callable[[Command], Command]:
-    return click.option(*names, metavar="ITEM", multiple=True, help=f"{help} Repeatable.")
-
-
-_antecedent = _items_option("--antecedent", help="Antecedents hold only these items.")
-_consequent = _items_option("--consequent", help="Consequents hold only these items.")
+_antecedent = items_option("--antecedent", help="Antecedents hold only these items.")
+_consequent = items_option("--consequent", help="Consequents hold only these items.")
 _one_per_itemset = click.option(
     "--one-per-itemset", is_flag=True, help="Only the first row of each set of items."
 )
@@ -35,51 +25,32 @@ _across_categories = click.option(
 )
 
 
-def _listing_options(table: str, order: str, limit: str = _LIMIT) -> Callable[[Command], Command]:
+def _listing_options(table: str, order: str, limit: str = _LIMIT) -> Decorator:
     """The options that every listing takes."""
-    options = [
-        _items_option("--with", "with_", help="Only with this item."),
-        _items_option("--exclude", help="Only without this item."),
-        click.option(
-            "--segment", metavar="VALUE", help="Only this segment of a result mined --by."
-        ),
+    sort = f'Highest first, or "COL asc" for lowest. Default: {order}.'
+    return common.together(
+        items_option("--with", "with_", help="Only with this item."),
+        items_option("--exclude", help="Only without this item."),
+        common.segment_option,
         click.option("--where", metavar="SQL", help=f"A condition on the columns of {table}."),
-        click.option(
-            "--sort",
-            metavar="COL",
-            help=f'Highest first, or "COL asc" for lowest. Default: {order}.',
-        ),
+        click.option("--sort", metavar="COL", help=sort),
         click.option("--limit", metavar="N", help=limit),
         db_option,
         output_options,
-    ]
-
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    )
 
 
-def _show(
-    suffix: str, name: str, db: str | None, format: str | None, output: str | None, **choice: Any
-) -> None:
-    check_output(format, output)
+def _show(suffix: str, name: str, db: str | None, output: Output, **choice: Any) -> None:
+    from sqlmine.results.readers.digest import Digest
+
     result = open_result(db, name)
-    rows: ChosenRows = getattr(result, suffix)(**choice)
-    if reason := rows.why_empty():
-        click.echo(reason, err=True)
-        if is_table(format, output):
-            return
-    whole = choice["limit"] is not None
-    if suffix == "findings" and format is None and output is None:
-        from sqlmine.results.readers.digest import Digest
-
+    rows = getattr(result, suffix)(**choice)
+    whole, why_empty = choice["limit"] is not None, rows.why_empty()
+    if suffix == "findings" and not (output.is_chosen or why_empty):
         console().print(Digest.of_rows(rows, result.run.options, None if whole else TABLE_ROWS))
         return
-    write_rows(rows, format, output, whole=whole)
-    if suffix == "rules" and choice["sort"] is None and is_table(format, output):
+    output.write(rows, whole=whole, why_empty=why_empty)
+    if suffix == "rules" and choice["sort"] is None and output.is_table and not why_empty:
         console().print(_RULE_ORDER, style="dim")
 
 
@@ -132,3 +103,16 @@ def rules(**given: Any) -> None:
 def itemsets(**given: Any) -> None:
     """Shows or exports the itemsets of a result."""
     _show("itemsets", **given)
+
+
+@click.command()
+@click.argument("name")
+@db_option
+@click.option("-o", "--output", metavar="FILE", required=True, help="The .html file to write.")
+@items_option("--with", "with_", help="Only rules with this item.")
+@click.option("--limit", metavar="N", help="The most rules on the page. Default: 5000.")
+def report(name: str, db: str | None, output: str, **choice: Any) -> None:
+    """Writes a result as one HTML page that works offline."""
+    with common.progress():
+        file = open_result(db, name).report(output, **choice)
+    click.echo(f"Wrote {file}. Open it in a browser, or send it on.")

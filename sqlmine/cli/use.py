@@ -4,15 +4,8 @@ from typing import Any
 
 import click
 
-from sqlmine.cli.common import console, db_option, open_result, progress, run_options
-from sqlmine.cli.output import (
-    TABLE_ROWS,
-    check_output,
-    is_stdout,
-    is_table,
-    output_options,
-    write_rows,
-)
+from sqlmine.cli.common import console, db_option, open_result, progress, source_options
+from sqlmine.cli.output import TABLE_ROWS, Output, output_options
 from sqlmine.results.readers.options import SOURCE_OPTIONS
 from sqlmine.spec.rules import DEFAULT_ITEMS, DEFAULT_SCORE
 
@@ -47,33 +40,21 @@ _items_option = click.option(
 @_items_option
 @_score_option
 @output_options
-@run_options(name for name in SOURCE_OPTIONS if name != "weight")
+@source_options(name for name in SOURCE_OPTIONS if name != "weight")
 def recommend(
-    name: str,
-    db: str | None,
-    has: tuple[str, ...],
-    into: str | None,
-    format: str | None,
-    output: str | None,
-    **options: Any,
+    name: str, db: str | None, has: Any, into: str | None, output: Output, **options: Any
 ) -> None:
     """Ranks items for one basket, or for each basket of SOURCE."""
-    from sqlmine import api
-
-    check_output(format, output)
-    result = open_result(db, name) if into is None else api.open(db, name)
+    result, nothing = open_result(db, name, writes=into is not None), None
     with progress():
         rows = result.recommend(has=has or None, into=into, **options)
     if into is not None:
-        click.echo(f"Recommendations in {into}: {len(rows):,}.", err=not is_table(format, output))
+        click.echo(f"Recommendations in {into}: {len(rows):,}.", err=not output.is_table)
     elif has and not len(rows):
         nothing = "No rule with a lift above 1 has anything to recommend."
         if result.holds_sequences:
             nothing = "No frequent sequence goes on from those steps."
-        click.echo(nothing, err=True)
-        if is_table(format, output):
-            return
-    write_rows(rows, format, output, whole=bool(has))
+    output.write(rows, whole=bool(has), why_empty=nothing)
 
 
 @click.command(epilog=f"Default: the source that was mined, as it is now. {_HOW_IT_IS_READ}")
@@ -86,14 +67,12 @@ def recommend(
 @click.option("--missing", is_flag=True, help="Those with the antecedent but not the consequent.")
 @click.option("--limit", metavar="N", help=f"Default: {TABLE_ROWS} in a table, else all.")
 @output_options
-@run_options(SOURCE_OPTIONS)
-def baskets(
-    name: str, db: str | None, format: str | None, output: str | None, **options: Any
-) -> None:
+@source_options(SOURCE_OPTIONS)
+def baskets(name: str, db: str | None, output: Output, **options: Any) -> None:
     """Shows or exports the baskets behind a rule."""
     rows = open_result(db, name).baskets(**options)
-    write_rows(rows, format, output, whole=options["limit"] is not None)
-    if options["limit"] is None and is_table(format, output):
+    output.write(rows, whole=options["limit"] is not None)
+    if options["limit"] is None and output.is_table:
         click.echo(f"Baskets: {len(rows):,}.")
 
 
@@ -104,27 +83,12 @@ def baskets(
 @_items_option
 @_score_option
 @output_options
-@run_options(SOURCE_OPTIONS)
-def evaluate(
-    name: str, db: str | None, format: str | None, output: str | None, **options: Any
-) -> None:
+@source_options(SOURCE_OPTIONS)
+def evaluate(name: str, db: str | None, output: Output, **options: Any) -> None:
     """Scores the rules, and their recommendations, on the baskets of SOURCE."""
-    check_output(format, output)
     result = open_result(db, name)
     with progress():
         evaluation = result.evaluate(**options)
-    rows_follow = is_table(format, output)
-    rows_are_piped = not rows_follow and is_stdout(output)
-    summary = evaluation.summary() + "\n" * rows_follow
-    console(stderr=rows_are_piped).print(summary, style="bold", soft_wrap=True)
-    write_rows(evaluation.rules, format, output)
-
-
-# Their help for mine speaks of mining, which these commands do not do.
-_HELP = {
-    "by": "The column or expression that gives a basket's segment.",
-    "hierarchy": "Where the result's hierarchy is now.",
-}
-for _parameter in (*recommend.params, *baskets.params, *evaluate.params):
-    if isinstance(_parameter, click.Option) and _parameter.name in _HELP:
-        _parameter.help = _HELP[_parameter.name]
+    summary = evaluation.summary() + "\n" * output.is_table
+    console(stderr=output.takes_stdout).print(summary, style="bold", soft_wrap=True)
+    output.write(evaluation.rules)

@@ -1,7 +1,8 @@
 """Builds or refreshes the models of a project file."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,11 @@ from sqlmine.mining.run import log
 from sqlmine.mining.workplace import with_full_paths
 from sqlmine.passwords import scrubbed, scrubbed_of_sql
 from sqlmine.project.models import Model, Project
+from sqlmine.project.outcomes import Outcome
 from sqlmine.result import Result
 from sqlmine.results.readers.refills import Refill
 from sqlmine.spec import values
 from sqlmine.spec.sequences import kind_of_options
-
-Outcome = Result | SqlmineError
 
 
 class ProjectError(SqlmineError):
@@ -50,49 +50,32 @@ def run_project(
     `select` is a model's name or a list of them. `db` takes the place of the file's database.
     If any model fails, the rest still run, and ProjectError is raised at the end.
     """
-    return results_of(dict(build_models(file, select, full_refresh, db)))
+    return results_of(dict(run_models(file, select, db, full_refresh)))
 
 
-def build_models(
-    file: str | os.PathLike[str], select: Any, full_refresh: bool, db: Any
+def run_models(
+    file: str | os.PathLike[str], select: Any, db: Any, full_refresh: bool, *, check: bool = False
 ) -> Iterator[tuple[str, Outcome]]:
-    """Each model's name, with its result or its error, as soon as that is known."""
+    """Each model's name with its outcome, as soon as that is known.
+
+    A `check` finds only what is wrong as far as the file alone can tell.
+    """
     project = Project.read(Path(file).expanduser())
     models = project.selected(values.several(str)(select or ()))
     database = Database(project.database() if db is None else db)
-    project.check_names(database)
+    project.check_names(None if check else database)
     for number, model in enumerate(models, 1):
-        log.info(f"Model {number} of {len(models)}: {model.name}")
-        yield model.name, _build(database, model, full_refresh)
+        if not check:
+            log.info(f"Model {number} of {len(models)}: {model.name}")
+        step = _check if check else partial(api.build, database, full_refresh=full_refresh)
+        yield model.name, _attempt(step, model, database)
 
 
-def check_models(
-    file: str | os.PathLike[str], select: Any, db: Any
-) -> Iterator[tuple[str, SqlmineError | None]]:
-    """Each model's name, with what is wrong with it as far as the file alone can tell."""
-    project = Project.read(Path(file).expanduser())
-    models = project.selected(values.several(str)(select or ()))
-    Database(project.database() if db is None else db)
-    project.check_names(None)
-    for model in models:
-        yield model.name, _check(model)
+def _check(source: Any, recommend: Any = (), **options: Any) -> None:
+    Refill.parse_all(recommend, source, with_full_paths(kind_of_options(options).parse(options)))
 
 
-def _check(model: Model) -> SqlmineError | None:
-    try:
-        arguments = model.arguments()
-    except SqlmineError as error:
-        return error
-    try:
-        given = {key: each for key, each in arguments.items() if key not in ("source", "recommend")}
-        options = with_full_paths(kind_of_options(given).parse(given))
-        Refill.parse_all(arguments.get("recommend", ()), arguments["source"], options)
-    except SqlmineError as error:
-        return type(error)(model.explain(str(error), arguments))
-    return None
-
-
-def results_of(outcomes: Mapping[str, Outcome | None]) -> dict[str, Result]:
+def results_of(outcomes: Mapping[str, Outcome]) -> dict[str, Result]:
     results = {name: each for name, each in outcomes.items() if isinstance(each, Result)}
     failures = {name: each for name, each in outcomes.items() if isinstance(each, SqlmineError)}
     if failures:
@@ -100,13 +83,13 @@ def results_of(outcomes: Mapping[str, Outcome | None]) -> dict[str, Result]:
     return results
 
 
-def _build(database: Database, model: Model, full_refresh: bool) -> Outcome:
+def _attempt(step: Callable[..., Result | None], model: Model, database: Database) -> Outcome:
     try:
         arguments = model.arguments()
     except SqlmineError as error:
         return error
     try:
-        return api.build(database, full_refresh=full_refresh, **arguments)
+        return step(**arguments)
     except SqlmineError as error:
         return type(error)(model.explain(str(error), arguments))
     except Exception as error:  # even an unforeseen fault must not cost the other models their run

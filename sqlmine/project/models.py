@@ -94,7 +94,7 @@ class Project:
         names = [model.name.replace('"', "").lower() for model in self.models]
         if database and any(other.endswith(f".{name}") for name in names for other in names):
             # If the database cannot be opened, each model will say so.
-            with suppress(SqlmineError), database.connect("create") as engine, engine.transaction():
+            with suppress(SqlmineError), database.transaction("create") as engine:
                 default = engine.catalog.default_schema().lower()
                 names = [name.removeprefix(f"{default}.") for name in names]
         for name, model in zip(names, self.models, strict=True):

@@ -7,16 +7,15 @@ from typing import Any
 from sqlmine.errors import SqlmineError
 from sqlmine.result import Result
 
+Outcome = Result | SqlmineError | None  # None: the model was only checked, and is valid
 
-def as_json(
-    outcomes: Mapping[str, Result | SqlmineError | None], exit_status: int, error: str | None
-) -> str:
-    """An outcome of None is that of a model which was only checked."""
+
+def as_json(outcomes: Mapping[str, Outcome], exit_status: int, error: str | None) -> str:
     models = [{"name": name} | _described(outcome) for name, outcome in outcomes.items()]
     return json.dumps({"exit_status": exit_status, "error": error, "models": models}, indent=2)
 
 
-def _described(outcome: Result | SqlmineError | None) -> dict[str, Any]:
+def _described(outcome: Outcome) -> dict[str, Any]:
     if outcome is None:
         return {"status": "valid"}
     if isinstance(outcome, SqlmineError):
