@@ -1,10 +1,8 @@
 """Reads the source at every site, and gives the items of all sites one set of codes."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from sqlmine.engines import Column
 from sqlmine.errors import InputError
@@ -15,15 +13,12 @@ from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Baskets, Coding, Segments
 from sqlmine.mining.encode.sizes import encode_with_sizes
 from sqlmine.mining.search import limits
-from sqlmine.mining.sites.site import Site, Sites
+from sqlmine.mining.sites.site import ArrowTable, Site, Sites, collect
 from sqlmine.mining.sites.values import SiteType, result_type, travels_as_text
 from sqlmine.mining.source.reading import reading
-from sqlmine.mining.workplace import Workplace, transfer
+from sqlmine.mining.workplace import Workplace, casts
 from sqlmine.queries import Query, WorkTable
 from sqlmine.spec.search import SearchSpec, Thresholds
-
-if TYPE_CHECKING:
-    import pyarrow
 
 # What a site tells of its segments, its items and the sizes of its baskets.
 _TOTALS = ["baskets", "lines", "left_out"]
@@ -41,8 +36,7 @@ class SiteContents:
     types: dict[str, SiteType]  # of `item` and `segment`
 
 
-@dataclass(frozen=True)
-class Encoded:
+class Encoded(NamedTuple):
     """One site's baskets in the run's codes."""
 
     coding: Coding
@@ -63,7 +57,7 @@ class Catalog:
         self._run = run = workplace.run
         self._spec = spec
         self._sites = sites
-        self._contents = sites.each(lambda site: _read(site, readers[site.number], bins))
+        self._contents = sites.each(partial(_read, bins=bins), readers)
         for name in self._contents[0].types:
             if wanted := result_type(workplace.home, [each.types[name] for each in self._contents]):
                 workplace.types[name] = wanted
@@ -79,13 +73,12 @@ class Catalog:
         items = self._by_segment("items", [held.items for held in self._contents], _ITEMS)
         select = sql.with_segment_id(items, ["site", *_ITEMS], self.segments.table, segmented)
         self._site_items = engine.scratch("site_items", select)
-        self.item_lines = engine.scratch(
-            "item_lines",
-            sql.summed(self._site_items, ["segment_id", "item"], ["lines"]),
-            counts=True,
-        )
+        select = sql.summed(self._site_items, ["segment_id", "item"], ["lines"])
+        self.item_lines = engine.scratch("item_lines", select, counts=True)
         if self.lines.ancestry:
-            sent = self._collect("ancestry", lambda _, held: sql.all_rows(held.lines.ancestry))
+            sent = self._collect(
+                "ancestry", [sql.all_rows(each.lines.ancestry) for each in self._contents]
+            )
             pairs = sql.distinct_values(sent, "item, ancestor")
             ancestry = engine.scratch("ancestry", pairs, counts=True)
             self.lines = replace(self.lines, ancestry=ancestry)
@@ -96,12 +89,11 @@ class Catalog:
         sql, described = self._run.engine.sql, describing_columns(self.lines.spec)
         if not described:
             return self.lines
-        sent = self._collect(
-            "labels", lambda site, held: site.engine.sql.description_counts(held.lines, described)
+        counts = [sql.description_counts(each.lines, described) for each in self._contents]
+        select = sql.commonest_descriptions(
+            sql.all_rows(self._collect("labels", counts)), described
         )
-        return replace(
-            self.lines, relation=sql.commonest_descriptions(sql.all_rows(sent), described).subquery
-        )
+        return replace(self.lines, relation=select.subquery)
 
     def encode_with_sizes(self, coding: Coding) -> tuple[Coding, list[Encoded]]:
         """As `encode`, and the coding gains the profile of all sites' baskets."""
@@ -119,18 +111,13 @@ class Catalog:
 
     def encode(self, coding: Coding, *, with_sizes: bool = False) -> list[Encoded]:
         engine = self._run.engine
-        codes = [
-            engine.transfer.fetch(
-                engine.sql.codes_for_site(coding.items, self._site_items, site.number)
-            )
+        selects = (
+            engine.sql.codes_for_site(coding.items, self._site_items, site.number)
             for site in self._sites
-        ]
+        )
 
-        def encode_at(site: Site) -> Encoded:
-            held = self._contents[site.number]
-            select = site.engine.sql.site_codes(
-                site.receive("codes", codes[site.number]), held.items
-            )
+        def encode_at(site: Site, held: SiteContents, codes: ArrowTable) -> Encoded:
+            select = site.engine.sql.site_codes(site.receive("codes", codes), held.items)
             own = replace(
                 coding,
                 segments=held.segments,
@@ -145,27 +132,28 @@ class Catalog:
             limits.check_baskets(self._spec, baskets, coding, are_all=False)
             return Encoded(own, baskets)
 
-        return self._sites.each(encode_at)
+        return self._sites.each(
+            encode_at, self._contents, list(map(engine.transfer.fetch, selects))
+        )
 
     def _by_segment(self, label: str, tables: list[Any], columns: list[str]) -> WorkTable:
         """Collects those columns of a table at each site, with the segment of each row."""
-        return self._collect(
-            label,
-            lambda site, held: site.engine.sql.with_segment(
-                tables[site.number], columns, held.segments.table, self.lines.segmented
-            ),
-        )
+        selects = [
+            site.engine.sql.with_segment(table, columns, held.segments.table, self.lines.segmented)
+            for site, table, held in zip(self._sites, tables, self._contents, strict=True)
+        ]
+        return self._collect(label, selects)
 
-    def _collect(self, label: str, select: Callable[[Site, SiteContents], Query]) -> WorkTable:
-        def rows(site: Site) -> pyarrow.Table:
-            def carried(column: Column) -> str:
-                as_text = travels_as_text(site.engine, column)
-                return transfer.as_text(site.engine, column) if as_text else column.name
+    def _collect(self, label: str, selects: list[Query]) -> WorkTable:
+        return collect(self._run.engine, label, self._sites.each(_send_values, selects))
 
-            own = select(site, self._contents[site.number])
-            return site.send(transfer.converted(site.engine, own.subquery, carried))
 
-        return self._sites.collect(self._run.engine, label, rows)
+def _send_values(site: Site, select: Query) -> ArrowTable:
+    def carried(column: Column) -> str:
+        as_text = site.engine.sql.dialect.comparable_text(column.name, column.type)
+        return as_text if travels_as_text(site.engine, column) else column.name
+
+    return site.send(casts.converted(site.engine, select.subquery, carried))
 
 
 def _read(site: Site, reader: SourceReader, bins: Bins) -> SiteContents:

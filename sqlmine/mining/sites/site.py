@@ -1,17 +1,15 @@
 """The databases of --site, at work side by side."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from sqlmine.engines import Database, Engine
 from sqlmine.errors import prefixed
 from sqlmine.mining.run import Run
-from sqlmine.mining.workplace import transfer
+from sqlmine.mining.workplace import casts, working_in
 from sqlmine.queries import Query, WorkTable
 from sqlmine.spec.options import Options
 
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 T = TypeVar("T")
+ArrowTable: TypeAlias = "pyarrow.Table"
 
 # A site that is between two statements misses a cancellation, so it is repeated.
 _CANCEL_EVERY_SECONDS = 0.05
@@ -50,7 +49,7 @@ class Site:
         self._transaction = ExitStack()
 
     def connect(self, options: Options) -> None:
-        opened = transfer.working_in(self.database, "read", options)
+        opened = working_in(self.database, "read", options)
         self.run = Run(self._transaction.enter_context(opened))
 
     def leave(self, *failure: Any) -> None:
@@ -62,31 +61,34 @@ class Site:
     def engine(self) -> Engine:
         return self.run.engine
 
-    def send(self, select: Query) -> pyarrow.Table:
-        """The only way by which rows leave the site."""
+    def send(self, select: Query, *spent: WorkTable) -> ArrowTable:
+        """The only way by which rows leave the site. The `spent` tables are discarded after."""
         table = self.engine.scratch("outgoing", select)
         rows = self.engine.transfer.fetch(self.engine.sql.all_rows(table))
-        self.engine.discard(table)
+        self.engine.discard(table, *spent)
         self.traffic.rows_sent += rows.num_rows
         return rows
 
-    def receive(self, label: str, rows: pyarrow.Table) -> WorkTable:
+    def receive(self, label: str, rows: ArrowTable) -> WorkTable:
         self.traffic.rows_received += rows.num_rows
         return self.engine.transfer.load(label, rows.to_reader())
 
 
 class Sites(list[Site]):
-    def each(self, task: Callable[[Site], T]) -> list[T]:
-        """Runs a task at all sites at once. A failure or Ctrl-C stops it everywhere."""
+    def each(self, task: Callable[..., T], *lists: Iterable[Any]) -> list[T]:
+        """Runs a task at all sites at once, with each one's own element of the `lists`.
 
-        def named_task(site: Site) -> T:
+        A failure or Ctrl-C stops it everywhere.
+        """
+
+        def named_task(site: Site, *arguments: Any) -> T:
             with prefixed(f"Site {site.name}"):
-                return task(site)
+                return task(site, *arguments)
 
         working: dict[Future[T], Site] = {}
         try:
-            for site in self:
-                working[site.thread.submit(named_task, site)] = site
+            for site, *arguments in zip(self, *lists, strict=True):
+                working[site.thread.submit(named_task, site, *arguments)] = site
             pending = set(working)
             # A signal that another thread receives would not end a wait without a time limit.
             while pending:
@@ -98,13 +100,14 @@ class Sites(list[Site]):
             raise
         return [finished.result() for finished in working]
 
-    def collect(self, into: Engine, label: str, rows: Callable[[Site], pyarrow.Table]) -> WorkTable:
-        """A table of the rows that each site gives, with the number of the `site`."""
-        loaded = [into.transfer.load(label, sent.to_reader()) for sent in self.each(rows)]
-        selects = [transfer.exact(into, table) for table in loaded]
-        together = into.scratch(label, into.sql.from_sites(selects))
-        into.discard(*loaded)
-        return together
+
+def collect(into: Engine, label: str, sent: list[ArrowTable]) -> WorkTable:
+    """A table of the rows that each site has sent, with the number of the `site`."""
+    loaded = [into.transfer.load(label, rows.to_reader()) for rows in sent]
+    selects = [casts.exact(into, table) for table in loaded]
+    together = into.scratch(label, into.sql.from_sites(selects))
+    into.discard(*loaded)
+    return together
 
 
 def _cancel(working: dict[Future[T], Site]) -> None:
