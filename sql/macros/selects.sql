@@ -3,6 +3,11 @@
 {# One row per row of a relation. #}
 {% macro all_rows(table) %}SELECT * FROM {{ table }}{% endmacro %}
 
+{# One row per row of a relation, with those `columns`. Without an `order`, they keep the relation's. #}
+{% macro ordered_rows(table, columns=['*'], order=none, limit=none) %}
+SELECT {{ columns | join(', ') }} FROM {{ table }}{{ ' ORDER BY ' ~ order if order else '' }}{{ '' if limit is none else ' LIMIT ' ~ limit }}
+{% endmacro %}
+
 {# No row, but the columns of a relation. #}
 {% macro no_rows(table) %}SELECT * FROM {{ table }} WHERE FALSE{% endmacro %}
 

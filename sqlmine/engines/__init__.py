@@ -8,10 +8,19 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, cast
 
-from sqlmine.engines.duckdb import DuckDB, NoDatabaseError
+from sqlmine.engines.duckdb import DuckDB
+from sqlmine.engines.duckdb.connection import NoDatabaseError
 from sqlmine.engines.engine import Engine
-from sqlmine.engines.objects import Access, Column, Function, Kind, Output, Parameter, Relation
-from sqlmine.engines.transfer import Scan
+from sqlmine.engines.objects import (
+    Access,
+    Column,
+    Function,
+    Kind,
+    Output,
+    Parameter,
+    Relation,
+    Scan,
+)
 from sqlmine.errors import InputError
 from sqlmine.passwords import without_password
 from sqlmine.spec.options import Options
@@ -80,8 +89,8 @@ class Database:
 
 @contextmanager
 def file_reader(engine: Engine) -> Iterator[Engine]:
-    """An engine that reads local files: this one if it can, or else a DuckDB in memory."""
-    if engine.transfer.reads_files:
+    """An engine that reads local files: this one if it is DuckDB, or else one in memory."""
+    if isinstance(engine, DuckDB):
         yield engine
         return
     with Database(":memory:").connect() as reader:

@@ -3,26 +3,38 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
 
 from sqlmine.engines.catalog import Catalog
 from sqlmine.engines.connection import Connection
 from sqlmine.engines.names import Names
+from sqlmine.engines.objects import Access
 from sqlmine.engines.publisher import Publisher
-from sqlmine.engines.transfer import Transfer
 from sqlmine.errors import DatabaseError
+
+if TYPE_CHECKING:
+    from sqlmine.engines.transfer import Transfer
 
 
 class Engine(Connection):
     """A connection, with the three parts that are built on it."""
 
-    catalog: Catalog
-    publisher: Publisher
-    transfer: Transfer
+    def __init__(self, target: Any, access: Access) -> None:
+        super().__init__(target, access)
+        self.catalog: Catalog = self._part("catalog")(self)
+        self.publisher: Publisher = self._part("publisher")(self, self.catalog)
+        self.names = Names(self.catalog, self.text)
 
     @cached_property
-    def names(self) -> Names:
-        return Names(self.catalog, self.text)
+    def transfer(self) -> "Transfer":
+        """Made on first use: Arrow is slow to load, and many runs move no rows."""
+        return cast("Transfer", self._part("transfer")(self))
+
+    def _part(self, part: str) -> Any:
+        """For Postgres, the catalog is PostgresCatalog in engines/postgres/catalog.py."""
+        module = import_module(f"sqlmine.engines.{self.name}.{part}")
+        return getattr(module, type(self).__name__ + part.title())
 
     @contextmanager
     def transaction(

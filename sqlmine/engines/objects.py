@@ -1,9 +1,9 @@
 """The things in a database that sqlmine speaks of."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlmine.queries import Query
 
@@ -50,6 +50,13 @@ class Relation:
     @property
     def kind(self) -> str:
         return "VIEW" if self.is_view else "TABLE"
+
+
+class Scan(NamedTuple):
+    """A SELECT that converts the rows of one table, one by one."""
+
+    table: Query
+    select_from: Callable[[Query], Query]  # the same SELECT, of that table or of a part of it
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,17 @@
 """Moves rows into and out of a database in bulk, as Arrow."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any
+
+import pyarrow
 
 from sqlmine.engines.connection import Connection
-from sqlmine.queries import Query, WorkTable
-
-if TYPE_CHECKING:
-    import pyarrow
-
-
-class Scan(NamedTuple):
-    """A SELECT that converts the rows of one table, one by one."""
-
-    table: Query
-    select_from: Callable[[Query], Query]  # the same SELECT, of that table or of a part of it
+from sqlmine.engines.objects import Scan
+from sqlmine.engines.spool import spooled
+from sqlmine.queries import WorkTable
 
 
 class Transfer(ABC):
-    reads_files: ClassVar[bool] = False  # local ones, with DuckDB's readers
-
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
@@ -38,8 +27,6 @@ class Transfer(ABC):
 
         Their order is not kept. With a `scan` that gives the same rows, it may be read in parts.
         """
-        from sqlmine.engines.spool import spooled
-
         with self._connection.translating(select):
             batches = self.stream(select)
             return spooled(batches.schema, batches)

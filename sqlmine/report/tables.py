@@ -97,5 +97,7 @@ class PageTables:
         return [column.name for column in self._engine.columns_of(table) if column.name in wanted]
 
     def _read(self, table: Query, wanted: Collection[str], order: str) -> Table:
-        select = self._sql.ranked_rows(table, self._present(table, wanted), order)
+        select = self._sql.ordered_rows(
+            table.named("ranked"), columns=self._present(table, wanted), order=order
+        )
         return self._tables.values(select)

@@ -33,19 +33,11 @@
 {% endmacro %}
 
 
-{# Fails for a model without rows. #}
-{% test not_empty(model) %}
-{{ sqlmine.dbt_shortfall(model, 1) }}
-{% endtest %}
-
-
 {# Fails for a model with fewer than that many rules, or other rows. #}
 {% test at_least(model, rules) %}
-{{ sqlmine.dbt_shortfall(model, rules) }}
+SELECT count(*) AS found FROM {{ model }} HAVING count(*) < {{ rules }}
 {% endtest %}
 
 
-{# One row, with the number of its rows, if a relation has too few. #}
-{% macro dbt_shortfall(relation, least) %}
-SELECT count(*) AS found FROM {{ relation }} HAVING count(*) < {{ least }}
-{% endmacro %}
+{# Fails for a model without rows. #}
+{% test not_empty(model) %}{{ sqlmine.test_at_least(model, 1) }}{% endtest %}

@@ -1,28 +1,20 @@
 """Rows between DuckDB and Arrow, which share their memory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import duckdb
+import pyarrow
 
 from sqlmine.engines.duckdb.connection import DuckDBConnection
 from sqlmine.engines.transfer import Transfer
 from sqlmine.queries import Query, WorkTable
 
-if TYPE_CHECKING:
-    import pyarrow
-
 
 class DuckDBTransfer(Transfer):
-    reads_files = True
     _connection: DuckDBConnection
 
     def stream(self, select: str) -> pyarrow.RecordBatchReader:
-        import pyarrow
-
         with self._connection.running(select) as statement:
             reader = self._connection.connection.sql(statement).to_arrow_reader(100_000)
 

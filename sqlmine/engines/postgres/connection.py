@@ -15,7 +15,7 @@ from psycopg.rows import tuple_row
 from sqlglot.dialects.postgres import Postgres as PostgresDialect
 
 from sqlmine.engines.connection import Connection
-from sqlmine.engines.objects import Access, Column, Kind, Row
+from sqlmine.engines.objects import Access, Column, Kind, Row, kind_of
 from sqlmine.engines.postgres.small_tables import SmallTables
 from sqlmine.errors import BusyError, DatabaseError, InputError, ReloadedError, StatementError
 from sqlmine.passwords import scrubbed, without_password
@@ -47,19 +47,14 @@ _PLANNER = {
 }
 # A silent peer is given up after a minute, not after the two hours that TCP waits by default.
 _KEEPALIVES = {"keepalives_idle": "30", "keepalives_interval": "10", "keepalives_count": "3"}
-_KINDS: dict[str, Kind] = {
-    "smallint": "integer",
-    "integer": "integer",
-    "bigint": "integer",
-    "numeric": "number",
-    "real": "number",
-    "double precision": "number",
-    "boolean": "boolean",
-    "date": "date",
-    "uuid": "uuid",
-    "timestamp without time zone": "timestamp",
-    "timestamp with time zone": "timestamp",
-    '"char"': "text",
+_KINDS: dict[Kind, str] = {
+    "integer": r"smallint|integer|bigint",
+    "number": r"numeric|real|double precision",
+    "boolean": r"boolean",
+    "date": r"date",
+    "uuid": r"uuid",
+    "timestamp": r"timestamp with(out)? time zone",
+    "text": r'"char"',
 }
 REMEDIES = {
     "42501": "Ask for SELECT on the source, and USAGE and CREATE on the schema of the result."
@@ -339,4 +334,4 @@ def _run_settings(memory_limit: int | None, threads: int | None) -> dict[str, st
 
 def _kind(type_name: str | None, category: str | None) -> Kind:
     by_category: dict[str | None, Kind] = {"S": "text", "A": "array"}
-    return _KINDS.get(type_name or "") or by_category.get(category, "other")
+    return by_category.get(category) or kind_of(type_name or "", _KINDS)

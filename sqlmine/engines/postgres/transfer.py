@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from sqlmine.arrays import each_element, infinities, is_moment, moment_texts, spelled
-from sqlmine.engines.objects import Column
+from sqlmine.engines.objects import Column, Scan
 from sqlmine.engines.postgres.connection import PostgresConnection
 from sqlmine.engines.spool import spooled
-from sqlmine.engines.transfer import Scan, Transfer
+from sqlmine.engines.transfer import Transfer
 from sqlmine.errors import InputError
 from sqlmine.queries import Query, WorkTable
 

@@ -61,12 +61,13 @@ class Workplace:
             scan.table, lambda rows: home.sql.select_columns(scan.select_from(rows), columns)
         )
         select = home.sql.select_columns(lines.relation, columns)
-        table = self._moved_here("lines", select, converted)
+        table = here.transfer.attach("lines", home.transfer.fetch(select, converted))
         if lines.ancestry:
-            moved = self._moved_here("ancestry", home.sql.all_rows(lines.ancestry))
-            lines = replace(lines, ancestry=here.scratch("ancestry", casts.exact(here, moved)))
+            rows = home.transfer.fetch(home.sql.all_rows(lines.ancestry))
+            ancestry = self._moved(here.transfer.attach("ancestry", rows), here)
+            lines = replace(lines, ancestry=here.scratch("ancestry", ancestry))
         log.info(f"Moved {table.rows:,} lines")
-        return replace(lines, relation=casts.exact(here, table).subquery, is_table=True)
+        return replace(lines, relation=self._moved(table, here).subquery, is_table=True)
 
     def tune(self) -> None:
         """From here on, both databases run only sqlmine's own statements."""
@@ -82,7 +83,7 @@ class Workplace:
         home, here = self.home.engine, self.run.engine
         if here is not home:
             rows = here.transfer.fetch(select).to_reader()
-            select = casts.exact(home, self._count(home.transfer.load(suffix, rows)))
+            select = self._moved(home.transfer.load(suffix, rows), home)
         return casts.converted(home, select.subquery, self._restored) if self.types else select
 
     def _restored(self, column: Column) -> str:
@@ -97,13 +98,10 @@ class Workplace:
             return str(dialect.exact_cast(dialect.ascending(value), wanted.name, True))
         return value
 
-    def _moved_here(self, label: str, select: Query, scan: Scan | None = None) -> WorkTable:
-        rows = self.home.engine.transfer.fetch(select, scan)
-        return self._count(self.run.engine.transfer.attach(label, rows))
-
-    def _count(self, moved: WorkTable) -> WorkTable:
-        self.run.details["rows_moved"] = self.run.details.get("rows_moved", 0) + moved.rows
-        return moved
+    def _moved(self, table: WorkTable, into: Engine) -> Query:
+        """Counts rows that have arrived, and gives a SELECT of them."""
+        self.run.details["rows_moved"] = self.run.details.get("rows_moved", 0) + table.rows
+        return casts.exact(into, table)
 
 
 @contextmanager

@@ -73,7 +73,9 @@ class Work:
         """The first of a relation's rows, which also go to --into."""
         request, engine = self.request, self.reader.run.engine
         columns = ["segment"] * self.reader.segmented + columns
-        select = engine.sql.ranked_rows(rows, columns, order, limit=request.choice.limit)
+        select = engine.sql.ordered_rows(
+            rows.named("ranked"), columns=columns, order=order, limit=request.choice.limit
+        )
         answer = Answer(request.result, self.reader.tables, select)
         answer.read_from(request.source, request.options)
         if self.target:

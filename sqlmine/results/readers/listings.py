@@ -161,7 +161,8 @@ def chosen_rows(tables: ResultTables, listing: Listing, choice: Choice) -> str:
     if listing is RELATED and limit is not None and not terms:
         relation, limit = sql.first_of_each(relation, known, [*segment, "item"], key, limit), None
     order = ", ".join(terms + key if terms else best_first)
-    return sql.ranked_rows(relation, list(dict.fromkeys(own + sorted_by)), order, limit=limit)
+    columns = list(dict.fromkeys(own + sorted_by))
+    return sql.ordered_rows(relation.named("ranked"), columns=columns, order=order, limit=limit)
 
 
 def conditions(tables: ResultTables, listing: Listing, choice: Choice) -> list[str]:

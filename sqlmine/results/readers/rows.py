@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 from uuid import UUID
 
 from sqlmine.errors import InputError
+from sqlmine.queries import Query
 from sqlmine.results.pipeline import retried
 from sqlmine.results.readers.display import Preview, plain_text
 from sqlmine.results.readers.export import choose_format, replacing
@@ -63,7 +64,11 @@ class Rows:
             tables, select = retried(
                 lambda: stack.enter_context(self._query()), self._source, self._options
             )
-            yield tables, select if limit is None else tables.engine.sql.first_rows(select, limit)
+            if limit is not None:
+                select = tables.engine.sql.ordered_rows(
+                    Query.of("({}) AS cut", select), limit=limit
+                )
+            yield tables, select
 
     @contextmanager
     def _stream(self, limit: int | None = None) -> Iterator[tuple[Stream, Labels]]:

@@ -1,4 +1,4 @@
-{# What a dbt build needs of Postgres: see dbt/run.sql. sqlmine/engines/postgres.py explains the
+{# What a dbt build needs of Postgres: see dbt/run.sql. sqlmine/engines/postgres/ explains the
    settings. They are local, so a failed transaction takes them with it. #}
 
 {# A table that is truncated and reloaded looks empty to an older snapshot. So each statement must

@@ -40,32 +40,9 @@ rule_id IN (
 {% endmacro %}
 
 
-{# One row per row of a relation, in order. #}
-{% macro ranked_rows(relation, columns, order, limit=none) %}
-SELECT {{ columns | join(', ') }}
-FROM {{ relation }} AS ranked
-ORDER BY {{ order }}
-{% if limit is not none %}
-LIMIT {{ limit }}
-{% endif %}
-{% endmacro %}
-
-
 {% macro strongest_first(d) %}{{ sqlmine.lift_lower_bound(d) }} DESC, confidence DESC, antecedent, consequent{% endmacro %}
 
 {% macro commonest_first() %}basket_count DESC, size, items{% endmacro %}
-
-
-{% macro ordered_rows(table, order=none) %}
-SELECT * FROM {{ table }}{{ ' ORDER BY ' ~ order if order else '' }}
-{% endmacro %}
-
-
-{# The first rows of a SELECT, in its order. #}
-{% macro first_rows(select, limit) %}
-SELECT * FROM ({{ select }}) AS limited
-LIMIT {{ limit }}
-{% endmacro %}
 
 
 {% macro row_count(select) %}SELECT count(*) FROM ({{ select }}) AS counted{% endmacro %}
