@@ -5,6 +5,7 @@ import io
 import random
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import sqlmine
@@ -137,3 +138,27 @@ def test_a_project_builds_it_and_a_refresh_mines_it_again(duckdb_db, tmp_path):
         put(duckdb_db, histories := histories_of(text))
         assert oracle.stored(run()) == oracle.sequences(histories, 2, 1, no_repeats=True)
     assert len(sqlmine.open(duckdb_db.target, "paths").runs) == 3
+
+
+def test_sequences_survive_export_and_import_and_a_copy_is_no_result(duckdb_db, tmp_path):
+    events = [(who, moment, what) for who in (1, 2) for moment, what in enumerate("ab")]
+    duckdb_db.create("visits", "who INTEGER, moment INTEGER, what TEXT", events)
+    options = {"customer": "who", "time": "moment", "item": "what", "label": "what"}
+    found = sqlmine.sequences(duckdb_db.target, "visits", **options).sequences.rows()
+    for table in duckdb_db.tables() - {"visits"}:
+        duckdb_db.execute(f"CREATE TABLE {table.replace('visits', 'copy')} AS FROM {table}")
+    copies = {table for table in duckdb_db.tables() if table.startswith("copy")}
+    duckdb_db.execute(f"EXPORT DATABASE '{tmp_path}/dump'")
+    with duckdb.connect() as imported:
+        imported.execute(f"IMPORT DATABASE '{tmp_path}/dump'")
+        (result,) = sqlmine.list_results(imported)
+        assert result.name == "visits" and result.sequences.rows() == found != []
+        with pytest.raises(InputError, match="no part of a result"):
+            sqlmine.sequences(imported, "visits", name="copy", **options)
+        imported.execute("INSERT INTO visits VALUES (3, 0, 'a')")
+        assert sqlmine.refresh(imported, "visits").run.baskets == 3
+        sqlmine.drop(imported, "visits")
+        assert {name for (name,) in imported.execute("SHOW TABLES").fetchall()} == {
+            "visits",
+            *copies,
+        }

@@ -29,6 +29,7 @@ def mine_sequences(run: Run, job: Job) -> Published:
             f"No threshold was given, so this run stopped at sequences of {found.stopped_at} items."
             " To choose for yourself, give --min-count, --min-support or --top."
         )
+    run.details["name"] = stored.name.name  # tells the result from a copy, if it loses its comments
     counts = {"baskets": segments.baskets, "min_count": segments.min_count, "rules": 0}
     read = Read(stored, reader.source, events.lines)
     return pipeline.record(run, job, read, **counts, itemsets=rows["sequences"])

@@ -68,7 +68,7 @@ class Stored:
                 else:
                     foreign[suffix] = relation
         if "runs" not in own:
-            own |= {suffix: foreign.pop(suffix) for suffix in _unmarked(engine, foreign)}
+            own |= {suffix: foreign.pop(suffix) for suffix in _unmarked(engine, name, foreign)}
         return cls(name, own, foreign)
 
     @property
@@ -112,13 +112,16 @@ def owner_of(engine: Engine, relation: Relation) -> str | None:
     return None
 
 
-def _unmarked(engine: Engine, relations: dict[str, Relation]) -> list[str]:
+def _unmarked(engine: Engine, name: ResultName, relations: dict[str, Relation]) -> list[str]:
     """The suffixes of a result that has lost its comments, as in EXPORT DATABASE.
 
-    Copies that a user made of a result's tables do not come with both of its views.
+    Copies that a user made of a result's tables do not come with both of its views. Sequences
+    have no views, so their record says under which name it was made.
     """
     bare = {suffix: each for suffix, each in relations.items() if each.comment is None}
-    if not all(suffix in bare and bare[suffix].is_view == (suffix in VIEWS) for suffix in SUFFIXES):
+    usual = {suffix for suffix, each in bare.items() if each.is_view == (suffix in VIEWS)}
+    has_rules = usual.issuperset(SUFFIXES)
+    if not (has_rules or usual >= {SEQUENCES, "runs", "levels"}):
         return []
     runs = engine.catalog.qualified(bare["runs"])
     names = [column.name for column in engine.columns_of(runs)]
@@ -126,13 +129,15 @@ def _unmarked(engine: Engine, relations: dict[str, Relation]) -> list[str]:
         return []
     for row in engine.rows(engine.sql.last_run(runs)):
         options, details = (json.loads(row[names.index(each)]) for each in ("options", "details"))
+        if not has_rules and not engine.catalog.same_name(details.get("name", ""), name.name):
+            return []
         # Runs of 0.2.0 did not list what they published.
         listed = details.get("published") or [
             *["labels"] * ("label" in options),
             *["changes"] * ("refresh" in details),
             *(f"state_{part}" for part in details.get("state", {}).get("rows", ())),
         ]
-        return [suffix for suffix in bare if suffix in (*SUFFIXES, *listed)]
+        return [suffix for suffix in bare if suffix in (*SUFFIXES * has_rules, "runs", *listed)]
     return []
 
 
