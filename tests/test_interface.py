@@ -164,6 +164,19 @@ def test_help_loads_no_engine():
     assert printed == "set()\n"
 
 
+def test_mining_a_table_and_printing_its_findings_loads_no_frame_library(duckdb_db):
+    duckdb_db.put([["a", "b"]] * 40 + [["c", "d"]] * 40 + [["e", "f"]] * 40)
+    script = f"""
+import sys, sqlmine, sqlmine.cli
+db = {duckdb_db.target!r}
+sqlmine.mine(db, "lines", basket="basket", item="item")
+sqlmine.cli.run_command([*"mine lines --basket basket --item item --label item --db".split(), db])
+print({{"pyarrow", "pandas", "numpy"}} & set(sys.modules))
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert "a + b" in printed and printed.endswith("\nset()\n")
+
+
 def test_megabytes_of_rules_come_back_whole(db):
     basket = [f"{letter * 40}\n" for letter in "abcdefgh"]
     assert_exact(db.mine([basket], min_count=1), [basket])
