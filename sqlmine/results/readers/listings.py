@@ -1,6 +1,7 @@
 """The rows of a result's table that a Choice keeps, in order."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from sqlglot import exp
 
 from sqlmine.errors import InputError, StatementError, suggestion
 from sqlmine.mining.run import log
+from sqlmine.queries.macros import Macros
 from sqlmine.results.publish.names import shown_name
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
@@ -25,7 +27,7 @@ class Listing:
     suffix: str
     sides: tuple[str, ...]  # its columns of items
     key: tuple[str, ...]  # the columns that break ties, where it has them
-    order: str | None = None  # the macro that gives the default order, if the key does not
+    order: Callable[[Macros], str] | None = None  # the default one, if that is not the key
     wider: str | None = None  # a view of the same rows with more columns to choose by
     options: tuple[str, ...] = ()  # those of Choice that it takes, beyond the common ones
 
@@ -34,13 +36,15 @@ _ALL = Choice()
 _COMMON = ("with_", "sort", "limit", "segment", "where", "exclude")
 _FILTERS = ("where", "antecedent", "consequent", "exclude", "across_categories", "beyond_chance")
 _OF_RULES = ("antecedent", "consequent", "across_categories")
-ITEMSETS = Listing("itemsets", ("items",), ("items",), "commonest_first")
-SEQUENCES = Listing("sequences", ("items",), ("sequence", "segment"), "commonest_sequences_first")
+ITEMSETS = Listing("itemsets", ("items",), ("items",), lambda sql: sql.commonest_first())
+SEQUENCES = Listing(
+    "sequences", ("items",), ("sequence", "segment"), lambda sql: sql.commonest_sequences_first()
+)
 RULES = Listing(
     "rules",
     ("antecedent", "consequent"),
     ("rule_id",),
-    "strongest_first",
+    lambda sql: sql.strongest_first(),
     wider="measures",
     options=(*_OF_RULES, "one_per_itemset"),
 )
@@ -151,7 +155,7 @@ def chosen_rows(tables: ResultTables, listing: Listing, choice: Choice) -> str:
     relation = sql.rows_where(relation, tests)
     terms = [f"{name} {direction} NULLS LAST" for name, direction in choice.sort]
     key = [name for name in listing.key if name in own]
-    best_first = [getattr(sql, listing.order)()] if listing.order else key
+    best_first = [listing.order(sql)] if listing.order else key
     segment, limit = [name for name in own if name == "segment"], choice.limit
     if choice.one_per_itemset:
         itemset = sql.dialect.ascending(" || ".join(_arrays(tables, listing)))

@@ -152,7 +152,7 @@ SELECT * FROM (
     LEFT JOIN (SELECT * FROM {{ items }} WHERE code IN (SELECT last_code FROM steps)) AS items
         ON items.code = steps.last_code AND items.block = shorter.block
 ) AS masks
-WHERE coalesce({{ batch.masks | join(' | ') }}, 0) > 0
+WHERE greatest({{ batch.masks | join(', ') }}) > 0
 {% endmacro %}
 
 
