@@ -21,13 +21,10 @@ _DEFINITIONS = """
 SELECT attname, format_type(atttypid, atttypmod),
     coalesce(' COLLATE ' || CAST(CAST(nullif(attcollation, 0) AS regcollation) AS text), '')
 FROM pg_attribute WHERE attrelid = {oid} AND attnum > 0 AND NOT attisdropped ORDER BY attnum"""
-# What a column's end would take with it, or be refused for. Only an index follows a new type.
 _DEPENDENTS = """
-SELECT pg_describe_object(classid, objid, 0), attname
+SELECT pg_describe_object(classid, objid, 0), attname, classid = 'pg_policy'::regclass
 FROM pg_depend JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
-WHERE refclassid = 'pg_class'::regclass AND refobjid = {oid} AND (
-    attname = ANY({dropped}) OR attname = ANY({retyped}) AND classid = 'pg_policy'::regclass
-)"""
+WHERE refclassid = 'pg_class'::regclass AND refobjid = {oid}"""
 _INDEXED = """
 SELECT FROM pg_index WHERE indrelid = {oid} AND pg_get_expr(indexprs, indrelid) = {expression}"""
 _OBSTACLES = """
@@ -161,12 +158,13 @@ class PostgresPublisher(FunctionPublisher):
         new = self._definitions(f"to_regclass({self._text.literal(model)})")
         dropped = [column for column in old if column not in new]
         retyped = [column for column in new if old.get(column, new[column])[0] != new[column][0]]
-        lists = {"dropped": self._names(dropped), "retyped": self._names(retyped)}
-        for dependent, column in connection.rows(_DEPENDENTS.format(oid=oid, **lists)):
-            raise InputError(
-                f'This run would break the {dependent}, which needs the column "{column}" as it is.'
-                " Drop that first, or use another name."
-            )
+        # What a column's end would take with it, or be refused for. An index follows a new type.
+        for dependent, column, is_policy in connection.rows(_DEPENDENTS.format(oid=oid)):
+            if column in dropped or (is_policy and column in retyped):
+                raise InputError(
+                    f'This run would break the {dependent}, which needs the column "{column}" as it'
+                    " is. Drop that first, or use another name."
+                )
         changes = [f"DROP {quoted(column)}" for column in dropped]
         changes += [f"ADD {quoted(each)} {''.join(new[each])}" for each in new if each not in old]
         changes += [
@@ -181,9 +179,6 @@ class PostgresPublisher(FunctionPublisher):
         """The type and the collation of each column."""
         rows = self._connection.rows(_DEFINITIONS.format(oid=oid))
         return {column: definition for column, *definition in rows}
-
-    def _names(self, columns: list[str]) -> str:
-        return f"CAST(ARRAY[{', '.join(map(self._text.literal, columns))}] AS name[])"
 
     def drop(self, relation: Relation) -> None:
         self._alter(relation, f"DROP {relation.kind} {self._catalog.qualified(relation)}")

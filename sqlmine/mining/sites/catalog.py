@@ -59,7 +59,8 @@ class Catalog:
         self._sites = sites
         self._contents = sites.each(partial(_read, bins=bins), readers)
         for name in self._contents[0].types:
-            if wanted := result_type(workplace.home, [each.types[name] for each in self._contents]):
+            types = [each.types[name] for each in self._contents]
+            if wanted := result_type(workplace.home, name, types):
                 workplace.types[name] = wanted
 
         # The lines stay at the sites. These only say how they were read.

@@ -1,6 +1,6 @@
 """Finds one type for the items, or the segments, of sites whose engines name types differently."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError
@@ -9,31 +9,20 @@ from sqlmine.mining.sites.site import Site
 from sqlmine.mining.workplace import ResultType
 
 
-@dataclass(frozen=True)
-class SiteType:
+class SiteType(NamedTuple):
     site: Site
-    column: Column
+    name: str
     enum_labels: tuple[str, ...]
+    is_sent_as_text: bool
+    family: tuple[object, ...]  # sites may differ within one, as INTEGER and BIGINT do
 
     @classmethod
     def read(cls, site: Site, column: Column) -> "SiteType":
         engine, name = site.engine, column.value_type
-        labels = engine.rows(engine.sql.dialect.enum_labels(name, engine.text.literal(name)))
-        return cls(site, column, tuple(label for (label,) in labels))
-
-    @property
-    def name(self) -> str:
-        return self.column.value_type
-
-    @property
-    def family(self) -> tuple[object, ...]:
-        """Sites may differ within a family, as INTEGER and BIGINT do."""
-        kind = "text" if self.enum_labels else self.column.value_kind
-        return kind, self.column.kind == "array", kind == "text" or self.is_sent_as_text
-
-    @property
-    def is_sent_as_text(self) -> bool:
-        return travels_as_text(self.site.engine, self.column)
+        rows = engine.rows(engine.sql.dialect.enum_labels(name, engine.text.literal(name)))
+        kind, as_text = "text" if rows else column.value_kind, travels_as_text(engine, column)
+        family = kind, column.kind == "array", kind == "text" or as_text
+        return cls(site, name, tuple(label for (label,) in rows), as_text, family)
 
 
 def travels_as_text(engine: Engine, column: Column) -> bool:
@@ -42,9 +31,9 @@ def travels_as_text(engine: Engine, column: Column) -> bool:
     return is_unbounded or column.value_kind in ("uuid", "other", "array")
 
 
-def result_type(home: Run, types: list[SiteType]) -> ResultType | None:
+def result_type(home: Run, what: str, types: list[SiteType]) -> ResultType | None:
     """The type in --db of values that travelled as text. None leaves them as they came."""
-    first, what = types[0], types[0].column.name
+    first = types[0]
     for other in types:
         if other.family != first.family:
             raise InputError(
@@ -65,7 +54,7 @@ def _matching_type(engine: Engine, types: list[SiteType]) -> list[tuple[str, ...
         return []
     if first.enum_labels:
         return engine.rows(dialect.enum_type([literal(label) for label in first.enum_labels]))
-    if first.column.value_kind == "uuid":
+    if first.family[0] == "uuid":
         return engine.rows(dialect.known_type(literal("uuid")))
     if all(each.site.engine.name == engine.name and each.name == first.name for each in types):
         return engine.rows(dialect.known_type(literal(first.name)))
