@@ -38,8 +38,8 @@ class Model:
 
     def explain(self, message: str, arguments: dict[str, Any]) -> str:
         """A run's error in the file's terms, at the key whose value or flag it names first."""
-        if message.startswith(refills.FAILURE):
-            entry, reason = self.entries["recommend"], message.removeprefix(refills.FAILURE)
+        if message.startswith(start := f"{refills.FAILURE}: "):
+            entry, reason = self.entries["recommend"], message.removeprefix(start)
             if len(entry.members()) > 1:
                 return entry.place.tell(_in_keys(reason))
             step = Model(self.name, entry.place, entry.members()[0].mapping())

@@ -1,21 +1,13 @@
 """What comes next, after some steps in order."""
 
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from sqlmine.errors import InputError, suggestion
-from sqlmine.mining.run import log
-from sqlmine.results.readers.handle import ResultHandle, ResultTables
-from sqlmine.results.readers.names import (
-    holds_numbers,
-    item_names,
-    items_meant,
-    segment_literal,
-    segment_names,
-)
+from sqlmine.results.readers.handle import ResultHandle
+from sqlmine.results.readers.names import HeldItems, item_names, missing_segment, segment_literal
 from sqlmine.results.readers.options import RUN_OPTIONS, given_options
 from sqlmine.results.readers.recommend import Recommendations
 from sqlmine.spec import values
@@ -44,12 +36,9 @@ def after_steps(
     with result.reading() as tables:
         engine, table = tables.engine, tables.table("sequences")
         if segment is None and "segment" in tables.columns("sequences"):
-            raise InputError(
-                f"The result was mined --by {result.run.options['by']}. Name the customer's segment"
-                f" with --segment. {suggestion('', segment_names(tables))}"
-            )
+            raise missing_segment(tables, result.run.options["by"], "customer")
         in_segment = None if segment is None else segment_literal(tables, segment)
-        history, unknown = _known_steps(tables, named, in_segment)
+        history, unknown = _known_steps(HeldItems(tables, item_names(tables, in_segment)), named)
         held = [engine.text.literal(item) for item in sorted(set().union(*history))]
         select = held and engine.sql.continuing_sequences(table, held, in_segment, score)
         keys = _best_for_each_item(engine.rows(select) if select else [], history)[:limit]
@@ -59,33 +48,17 @@ def after_steps(
     return found
 
 
-def _known_steps(
-    tables: ResultTables, named: Iterable[Iterable[str]], segment: str | None
-) -> tuple[_Steps, list[str]]:
+def _known_steps(items: HeldItems, named: Iterable[Iterable[str]]) -> tuple[_Steps, list[str]]:
     """The texts of each step's items, and the names that stand for none."""
-    labels, are_numbers = item_names(tables, segment), holds_numbers(tables)
     steps, unknown = [], []
-
-    def meant(name: str) -> list[str]:
-        items = items_meant(name, labels, are_numbers=are_numbers)
-        if len(items) > 1:
-            raise InputError(
-                f'{len(items)} items have the label "{name}". Name the one you mean, as in'
-                f" --has {shlex.quote(items[0])}."
-            )
-        return items
-
     for step in named:
         # A comma may be part of an item's own name.
-        split = ([name] if meant(name) else map(str.strip, name.split(",")) for name in step)
+        split = ([name] if items.meant(name) else map(str.strip, name.split(",")) for name in step)
         names = [name for parts in split for name in parts]
-        steps.append({item for name in names for item in meant(name)})
-        unknown += [name for name in names if not meant(name)]
+        steps.append({item for name in names for item in items.meant(name)})
+        unknown += [name for name in names if not items.meant(name)]
     for name in unknown:
-        log.warning(
-            f'Ignored "{name}", which is in no sequence of the result.'
-            f" {suggestion(name, labels.values())}"
-        )
+        items.ignore(name)
     return steps, unknown
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sqlmine.errors import InputError, suggestion
+from sqlmine.errors import InputError
 from sqlmine.mining.baskets.hierarchy import open_hierarchy, read_ancestry
 from sqlmine.mining.baskets.wide import ranged_item
 from sqlmine.mining.run import log
@@ -14,21 +14,13 @@ from sqlmine.mining.source import needs_database
 from sqlmine.queries import Query
 from sqlmine.results.publish.function import has_plain_keys, names_with_equals
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
-from sqlmine.results.readers.names import (
-    holds_numbers,
-    item_names,
-    items_meant,
-    segment_literal,
-    segment_names,
-)
+from sqlmine.results.readers.names import HeldItems, item_names, missing_segment, segment_literal
 from sqlmine.results.readers.offers import best_offers, pooled_rules, recommending_rules
 from sqlmine.results.readers.options import RUN_OPTIONS, given_options
 from sqlmine.results.readers.reader_run import ReaderRun, start_reader
 from sqlmine.results.readers.rows import FetchedRows, Rows, table_query
 from sqlmine.results.readers.target import RecommendationsTable
 from sqlmine.spec.options import flag_name
-
-_MOST_LISTED = 30
 
 
 class Recommendations(FetchedRows):
@@ -91,10 +83,7 @@ def _segment_literal(reader: ReaderRun, segment: str | None, falls_back: bool) -
             log.warning(f"{error} Only the rules of all segments together apply.")
             return reader.run.engine.text.literal(segment)
     if reader.segmented:
-        raise InputError(
-            f"The result was mined --by {reader.record.options['by']}. Name the basket's segment"
-            f" with --segment. {suggestion('', segment_names(reader.tables))}"
-        )
+        raise missing_segment(reader.tables, reader.record.options["by"], "basket")
     return None
 
 
@@ -108,15 +97,8 @@ def _held_items(
         known = sql.known_items(reader.tables.table("pooled"), None, False)
         labels |= dict(engine.rows(sql.item_names(known, reader.tables.labels, None)))
     has = tuple(ranged_item(name, reader.bins) for name in has)
-    are_numbers = holds_numbers(reader.tables)
-    meant = {name: items_meant(name, labels, are_numbers=are_numbers) for name in has}
-    for name, items in meant.items():
-        if len(items) > 1:
-            listed = ", ".join(items[:_MOST_LISTED]) + ", …" * (len(items) > _MOST_LISTED)
-            raise InputError(
-                f'{len(items)} items have the label "{name}": {listed}.'
-                f" Name the one you mean, as in --has {shlex.quote(items[0])}."
-            )
+    known_items = HeldItems(reader.tables, labels)
+    meant = {name: known_items.meant(name) for name in has}
     held = {item for items in meant.values() for item in items}
     if has and reader.spec.hierarchy is not None:
         literals = [engine.text.literal(item) for item in sorted(held.union(has))]
@@ -128,10 +110,7 @@ def _held_items(
                 meant[item].append(ancestor)
     unknown = [name for name, items in meant.items() if not items]
     for name in unknown:
-        log.warning(
-            f'Ignored "{name}", which is in no itemset of the result.'
-            f" {suggestion(name, labels.values())}"
-        )
+        known_items.ignore(name)
     return sorted(held), unknown
 
 

@@ -1,12 +1,11 @@
 """Tables of recommendations that a run refills along with its rules."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlmine.engines import Engine
-from sqlmine.errors import InputError, SqlmineError, suggestion
+from sqlmine.errors import InputError, prefixed
 from sqlmine.mining.run import Run, log
 from sqlmine.results.publish import ResultName, RunRecord
 from sqlmine.results.readers.handle import ResultTables
@@ -19,7 +18,7 @@ from sqlmine.results.readers.options import (
 from sqlmine.results.readers.reader_run import ReaderRun
 from sqlmine.results.readers.recommend import Asked, fill_table
 from sqlmine.spec import values
-from sqlmine.spec.options import Options, parse_value
+from sqlmine.spec.options import Options, check_known, parse_value
 from sqlmine.spec.rules import DEFAULT_ITEMS, DEFAULT_SCORE
 
 # Memory and threads are those of the run.
@@ -27,7 +26,7 @@ KEYS = (
     *("source", "into", "limit", "score"),
     *(name for name in SOURCE_OPTIONS if name not in (*RUN_OPTIONS, "weight")),
 )
-FAILURE = "Cannot recommend: "
+FAILURE = "Cannot recommend"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Refill:
     @classmethod
     def parse_all(cls, given: Any, source: Any, mined: Options) -> list["Refill"]:
         """`given` is a mapping or a list of them, and `source` is what is mined."""
-        with _naming_the_step():
+        with prefixed(FAILURE):
             listed = given if isinstance(given, list | tuple) else [given]
             return [cls._parse(each, source, mined) for each in listed]
 
@@ -46,8 +45,7 @@ class Refill:
     def _parse(cls, given: Any, source: Any, mined: Options) -> "Refill":
         if not isinstance(given, Mapping) or any(given.get(key) is None for key in KEYS[:2]):
             raise InputError('Give a "source" of baskets, and the table to write "into".')
-        for key in given.keys() - KEYS:
-            raise InputError(f'There is no option "{key}". {suggestion(key, KEYS)}')
+        check_known(given, KEYS)
         if mined.time or mined.no_rules:
             raise InputError("A source needs the rules of a run without --time or --no-rules.")
         options = given_options({key: given.get(key) for key in KEYS[4:]})
@@ -67,7 +65,7 @@ def refill(
         if not engine.publisher.reads_its_writes:
             engine.publisher.commit()
         log.info(f"Recommending into {each.into}")
-        with _naming_the_step():
+        with prefixed(FAILURE):
             spec = source_options(
                 record.options, record.source, each.asked.source, each.asked.options
             )
@@ -76,11 +74,3 @@ def refill(
     notes = [f"Recommendations in {into}: {count:,}." for into, count in rows.items()]
     told = {"recommendations": rows, "notes": [*record.details.get("notes", []), *notes]}
     return replace(record, details=record.details | told)
-
-
-@contextmanager
-def _naming_the_step() -> Iterator[None]:
-    try:
-        yield
-    except SqlmineError as error:
-        raise type(error)(f"{FAILURE}{error}") from None
