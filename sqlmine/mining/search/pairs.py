@@ -11,11 +11,20 @@ from sqlmine.spec import tuning
 
 
 def pair_counts(
-    run: Run, baskets: Baskets, coding: Coding, pairs: int, floor: int, longest: int | None = None
+    run: Run,
+    baskets: Baskets,
+    coding: Coding,
+    pairs: int,
+    floor: int,
+    longest: int | None = None,
+    firsts: Query | None = None,
 ) -> Iterator[Query]:
-    """As Counter.pairs, in the baskets of up to `longest` items, which hold that many `pairs`."""
+    """As Counter.pairs, in the baskets of up to `longest` items, which hold that many `pairs`.
+
+    With `firsts`, a table like first_items, only those items come first, each from its lowest up.
+    """
     engine, tuned, segments = run.engine, tuning.current(), coding.segments.table.rows
-    if fold := plans.fold(run, baskets, pairs, floor, segments):
+    if not firsts and (fold := plans.fold(run, baskets, pairs, floor, segments)):
         run.record_plan("rare partners folded")
         yield from _folded(run, baskets, fold, pairs, floor, longest)
         return
@@ -26,7 +35,9 @@ def pair_counts(
         if in_array or statements * parts > 1:
             run.record_plan("pairs in an array" if in_array else "batches of pairs")
         for each in range(statements):
-            yield engine.sql.pair_counts(baskets, floor, each, statements, parts, longest=longest)
+            yield engine.sql.pair_counts(
+                baskets, floor, each, statements, parts, longest=longest, firsts=firsts
+            )
 
 
 def _folded(

@@ -8,8 +8,8 @@ from sqlmine.mining.encode import Baskets, Coding, measure_baskets, merge_if_den
 from sqlmine.mining.encode.sizes import encode_with_sizes
 from sqlmine.mining.findings.method import Method as Findings
 from sqlmine.mining.run import Run
-from sqlmine.mining.search import plans
 from sqlmine.mining.search.limits import check_pair_work
+from sqlmine.mining.search.pairs import pair_counts
 from sqlmine.queries import Query, WorkTable
 from sqlmine.results.comparing.answer import Answer, Request, start_work
 from sqlmine.results.comparing.method import METHOD
@@ -98,10 +98,8 @@ def _count_pairs(
     pairs = engine.scratch("pairs", sql.reachable_pairs(reaches, METHOD.least_expected))
     firsts = engine.scratch("firsts", sql.first_items(pairs))
     work = sum(each.pairs for each in narrowed.lengths)
-    with engine.counting_pairs(narrowed.stride**2, work) as in_array:
-        batches = 1 if in_array else plans.pair_statements(run, narrowed, pairs.rows, 1)
-        counts = (sql.reachable_counts(narrowed, firsts, each, batches) for each in range(batches))
-        return pairs, engine.scratch("counts", counts, counts=True)
+    counts = pair_counts(run, narrowed, coding, work, 1, firsts=firsts)
+    return pairs, engine.scratch("counts", counts, counts=True)
 
 
 def _among_customers(

@@ -57,9 +57,11 @@ FROM counts
 
 
 {# The same for one of several `statements`, each of which runs `parts` batches side by side. #}
-{% macro pair_counts(d, baskets, floor, statement, statements, parts, longest=none) %}
+{% macro pair_counts(d, baskets, floor, statement, statements, parts, longest=none, firsts=none) %}
+{% set only = firsts and sqlmine.stacked([d.lookup(firsts) ~ ' AS firsts'], 'first_code AS code, lowest') %}
 {% for batch in range(statement * parts, (statement + 1) * parts) %}
-({{ sqlmine.count_pairs(d, baskets, sqlmine.basket_pairs(d, baskets, batch, statements * parts, longest), floor) | trim }})
+{% set pairs = sqlmine.basket_pairs(d, baskets, batch, statements * parts, longest, only, 'lowest' if firsts else 0) %}
+({{ sqlmine.count_pairs(d, baskets, pairs ~ (' AND last_code >= carried' if firsts else ''), floor) | trim }})
 {{ 'UNION ALL' if not loop.last else '' }}
 {% endfor %}
 {% endmacro %}

@@ -72,13 +72,6 @@ FROM (
 {% endmacro %}
 
 
-{# One row per pair that occurs within the reach of one batch of the `firsts`, with its count. #}
-{% macro reachable_counts(d, baskets, firsts, batch, batches) %}
-{% set pairs = sqlmine.basket_pairs(d, baskets, batch, batches, only=sqlmine.stacked([d.lookup(firsts) ~ ' AS firsts'], 'first_code AS code, lowest'), carried='lowest') %}
-{{ sqlmine.count_pairs(d, baskets, pairs ~ ' AND last_code >= carried', 1) }}
-{% endmacro %}
-
-
 {# One row per reachable pair whose `basket_count` may be far below what is expected. #}
 {% macro rare_pairs(d, pairs, counts, method) %}
 SELECT pairs.first_code, pairs.other_code AS last_code, CAST(coalesce(basket_count, 0) AS BIGINT) AS basket_count
