@@ -96,9 +96,6 @@ SELECT exploded.place, exploded.value
 FROM {{ relation }} CROSS JOIN UNNEST({{ array }}) WITH ORDINALITY AS exploded (value, place)
 {%- endmacro %}
 
-{# In a select list: one row per element. Not every engine has this, so prefer `explode`. #}
-{% macro default__unnest(array) %}unnest({{ array }}){% endmacro %}
-
 {# Whether every element of an array of any type has one of these texts, which are literals. #}
 {% macro default__holds_only(array, texts) %}CAST({{ array }} AS TEXT[]) <@ ARRAY[{{ texts | join(', ') }}]{% endmacro %}
 

@@ -39,8 +39,6 @@ slice({{ array }}, {{ first }}, greatest({{ last }} - ({{ first }}) + 1, 0))
 {%- endmacro %}
 
 
-{% macro spark__unnest(array) %}explode({{ array }}){% endmacro %}
-
 {% macro spark__explode(array, name, relation=none, columns=none) -%}
 {{ sqlmine.exploded_in_select('explode(' ~ array ~ ')', name, relation, columns) }}
 {%- endmacro %}
