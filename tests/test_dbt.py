@@ -2,12 +2,16 @@
 
 import random
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from types import SimpleNamespace
 
+import jinja2
 import pytest
 
 import sqlmine
 from sqlmine import groceries
+from sqlmine.mining.findings.method import Method
+from sqlmine.spec.source import SourceSpec
 from tests import oracle
 from tests.databases import Db, DuckDb, PostgresDb
 from tests.dbt_project import ROOT, DbtProject
@@ -286,6 +290,18 @@ def test_grants_and_descriptions_are_applied(on_postgres):
     assert on_postgres.db.execute(described) == [
         ("The items, in ascending order.", "Own", "The partner.")
     ]
+
+
+@pytest.mark.parametrize("consequent", [(), ("milk",)])
+def test_findings_have_the_constants_of_mine(consequent):
+    """dbt cannot import them, so its macro repeats them."""
+    given = []
+    macros = jinja2.Environment(extensions=["jinja2.ext.do"]).from_string(
+        (ROOT / "sql/macros/dbt/findings.sql").read_text(), {"return": given.append}
+    )
+    macros.module.dbt_method(1, bool(consequent))
+    segments = SimpleNamespace(table=SimpleNamespace(rows=1))
+    assert given == [asdict(Method.of(SourceSpec(consequent=consequent), segments, 1))]
 
 
 def test_the_manual_shows_the_models_of_the_example_project():
