@@ -185,7 +185,7 @@ class Connection(ABC):
         while (most is None or rows <= most) and (select := next(remaining, None)):
             rows += self._add_rows(name, select)
             holds_baskets |= select.holds_baskets
-        return self.filled(WorkTable(name, rows, holds_baskets and not counts))
+        return self.finish_table(WorkTable(name, rows, holds_baskets and not counts))
 
     def _start_table(self, label: str, select: Query) -> tuple[str, int]:
         name = self.new_work_table(label)
@@ -214,6 +214,6 @@ class Connection(ABC):
     def _create_work_table(self, name: str) -> str:
         return f"CREATE TEMPORARY TABLE {name}"
 
-    def filled(self, table: WorkTable) -> WorkTable:
+    def finish_table(self, table: WorkTable) -> WorkTable:
         """Readies a work table that has all its rows."""
         return table

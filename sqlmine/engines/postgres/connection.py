@@ -270,7 +270,7 @@ class PostgresConnection(Connection):
         # Unlike temporary tables, unlogged ones get parallel plans.
         return f"CREATE {'UNLOGGED' if self.work_schema else 'TEMPORARY'} TABLE {name}"
 
-    def filled(self, table: WorkTable) -> WorkTable:
+    def finish_table(self, table: WorkTable) -> WorkTable:
         if table not in self._small:
             self.execute(f"ANALYZE {table}")
         return table
@@ -291,7 +291,7 @@ class PostgresConnection(Connection):
         return super()._start_table("columns", self.sql.no_rows(select.subquery.named("model")))[0]
 
     def empty_table(self, label: str, columns: str) -> str:
-        """A work table with those column definitions, for `filled` to finish."""
+        """A work table with those column definitions, for `finish_table` to finish."""
         name = self.new_work_table(label)
         self.execute(f"{self._create_work_table(name)} ({columns})")
         return name

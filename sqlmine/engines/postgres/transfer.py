@@ -86,7 +86,7 @@ class PostgresTransfer(Transfer):
                 for start in range(0, batch.num_rows, _COPY_IN_ROWS):
                     copy.write(_as_csv(batch.slice(start, _COPY_IN_ROWS)))
                 rows += batch.num_rows
-        return connection.filled(WorkTable(table, rows))
+        return connection.finish_table(WorkTable(table, rows))
 
     def _batches(self, select: str, scan: Scan | None, in_order: bool, **columns: str) -> Query:
         """A SELECT with a row per batch."""

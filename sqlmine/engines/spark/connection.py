@@ -176,7 +176,7 @@ class SparkConnection(Connection):
             return self.add_frame(name, self.frame(statement), factors)
 
     def add_frame(self, name: str, frame: DataFrame, factors: int = 1) -> int:
-        """Adds a part to a work table that is not yet `filled`, and gives its rows."""
+        """Adds a part to a work table that is not yet finished, and gives its rows."""
         part = arrow.checkpoint(frame)
         self._settings.set(settings.PLANNED_ONCE)
         size = replace(sizes.measure(part), factors=factors)
@@ -197,7 +197,7 @@ class SparkConnection(Connection):
         finally:
             self._context.setJobDescription(before)
 
-    def filled(self, table: WorkTable) -> WorkTable:
+    def finish_table(self, table: WorkTable) -> WorkTable:
         size = self._sizes[table]
         # A checkpoint keeps Spark's estimate of its size. A limit or a cache gives it a new one.
         with self.translating():

@@ -32,7 +32,7 @@ class SparkTransfer(Transfer):
         with connection.translating():
             frames = map(connection.session.createDataFrame, chunks(batches))
             rows = sum(connection.add_frame(name, frame) for frame in frames)
-        return connection.filled(WorkTable(name, rows))
+        return connection.finish_table(WorkTable(name, rows))
 
     def own_frame(self, frame: Any) -> str | None:
         if not isinstance(frame, DataFrame):
