@@ -1,7 +1,7 @@
 """What a database holds, and what its names mean."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import ClassVar
 
 from sqlmine.engines.connection import Connection
@@ -44,6 +44,16 @@ class Catalog(ABC):
     @abstractmethod
     def views_on(self, relation: Relation) -> list[Relation]:
         """The views that read a relation, as far as the engine can tell."""
+
+    def _reads(
+        self, view: Relation, definition: str, relation: Relation, also: Collection[str] = ()
+    ) -> bool:
+        """Whether a view names the relation: in its schema, or after one of the prefixes `also`."""
+        return any(
+            self.same_name(prefix or view.schema, relation.schema) or prefix.lower() in also
+            for prefix, table in self._text.tables_read(definition)
+            if self.same_name(table, relation.name)
+        )
 
     def functions(self, like: Relation) -> list[Relation]:
         """The table functions with that schema and name, each with its comment."""

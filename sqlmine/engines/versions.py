@@ -117,11 +117,7 @@ class VersionedCatalog(Catalog):
             for schema in {relation.schema, self.default_schema()}
             for entry in self.entries(schema).values()
             if relation.name.lower() in entry.definition.lower()
-            and any(
-                self.same_name(table, relation.name)
-                and self.same_name(qualifier or schema, relation.schema)
-                for qualifier, table in self._text.tables_read(entry.definition)
-            )
+            and self._reads(entry.relation, entry.definition, relation)
         ]
 
 

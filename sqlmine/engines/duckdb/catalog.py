@@ -104,23 +104,14 @@ class DuckDBCatalog(Catalog):
             " WHERE database_name IN (current_database(), 'temp') AND NOT internal"
             f" AND contains(lower(sql), lower({written}))"
         )
+        # A name with no schema, or with only the database, can mean a relation in main.
+        also = ("", self._database.lower()) if relation.schema == "main" else ()
         return [
             Relation(schema, name, True, comment)
             for schema, name, comment, definition in views
-            if not (name == relation.name and schema == relation.schema)
-            and any(
-                self.same_name(table, relation.name)
-                and (
-                    self.same_name(qualifier or schema, relation.schema)
-                    or self._sees(qualifier, relation)
-                )
-                for qualifier, table in self._text.tables_read(definition)
-            )
+            if (schema, name) != (relation.schema, relation.name)
+            and self._reads(Relation(schema, name), definition, relation, also)
         ]
-
-    def _sees(self, qualifier: str, relation: Relation) -> bool:
-        """Whether a name with no schema, or with only the database, can mean the relation."""
-        return relation.schema == "main" and qualifier.lower() in ("", self._database.lower())
 
     def identity(self) -> object:
         if (path := self._about("path")) and Path(str(path)).is_file():
