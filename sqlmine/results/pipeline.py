@@ -173,7 +173,10 @@ def publish_found(
 def write_result(
     run: Run, stored: Stored, tables: Mapping[str, Query | Kept], segments: Segments, why: str
 ) -> dict[str, int]:
-    """Publishes the tables and the levels, and gives their rows. `why` rows may be left out."""
+    """Publishes the tables and the levels, and gives their rows.
+
+    `why` completes the note on rows of the source that were left out.
+    """
     contents = {**tables, "levels": run.engine.sql.levels_table(run.levels)}
     last = publish.earlier_run(run.engine, stored)
     rows = publish.write_tables(run.engine, stored, contents, last.options if last else ())

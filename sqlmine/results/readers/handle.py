@@ -69,7 +69,7 @@ class ResultTables:
     def values(self, select: str) -> dict[str, list[Any]]:
         """The exact values of each column. Arrow is slow to load, so plain ones go without it."""
         columns = self.engine.columns(select)
-        if any(column.value_type not in self.engine.plain_types for column in columns):
+        if any(each.type.removesuffix("[]") not in self.engine.plain_types for each in columns):
             return self.stream(select).values()
         rows = self.engine.rows(select)
         return {column.name: [row[place] for row in rows] for place, column in enumerate(columns)}
