@@ -67,7 +67,7 @@ def test_breakfast(db):
 def test_agrees_with_the_oracle(
     db, monkeypatch, few_candidates, baskets, min_count, min_support, min_confidence
 ):
-    tune(monkeypatch, item_bitmap_candidates=few_candidates)
+    tune(monkeypatch, item_bitmap_candidates=few_candidates, few_candidate_blocks=0)
     result = db.mine(
         baskets, min_count=min_count, min_support=min_support, min_confidence=min_confidence
     )
@@ -140,6 +140,7 @@ def test_ties_in_one_segment_do_not_refuse_another_that_is_short_of_top(db):
     assert found == {("big", 3): 2**5 - 1, ("small", 2): 2**2 - 1}
 
 
+AS_ON_LARGE_DATA = {"merge_to_share": 0, "item_bitmap_candidates": 0, "few_candidate_blocks": 0}
 # The thresholds that choose each plan.
 PLANS = {
     "merged baskets": {"merge_from_baskets": 0, "merge_from_density": 0, "merge_to_share": 1},
@@ -148,8 +149,9 @@ PLANS = {
     "batches of lines": {"lines_per_batch": 800},
     "narrowed bitmaps": {"narrow_above_blocks": 0},
     "bitmaps of items": {"item_bitmap_candidates": 10**6},
-    "bitmaps of pairs": {"parallel_positions": 0},
-    "triples looked up": {"lookup_blocks_per_triple": 10**6},
+    "bitmaps of pairs": {"parallel_positions": 0, "triples_per_candidate": 0},
+    "few candidates": {"few_candidate_blocks": 10**6},
+    "all triples": {"triples_per_candidate": 10**6},
     "batches of splits": {"splits_per_batch": 200},
     "long baskets aside": {"long_basket": 30},
 }
@@ -157,7 +159,7 @@ PLANS = {
 
 @pytest.mark.parametrize("plan", PLANS)
 def test_each_plan_agrees_with_the_oracle(db, plan, monkeypatch):
-    tune(monkeypatch, **{"merge_to_share": 0, "item_bitmap_candidates": 0} | PLANS[plan])
+    tune(monkeypatch, **AS_ON_LARGE_DATA | PLANS[plan])
     dice = random.Random(plan)
     # Enough baskets for bitmaps of several blocks.
     baskets = [dice.choices(range(8), k=dice.randint(0, 7)) for _ in range(2500)]
@@ -174,6 +176,32 @@ def test_each_plan_agrees_with_the_oracle(db, plan, monkeypatch):
     expected |= {(item,): 23 for item in range(100, 400) if rare}
     assert itemsets_of(result) == expected
     assert rules_of(result) == oracle.rules(expected, baskets + rare, 0.3)
+
+
+@pytest.mark.parametrize("lines_per_batch", [None, 9000])
+@pytest.mark.parametrize("consequent", [None, [0, 70, 140]])
+def test_transposed_masks_agree_with_the_oracle(
+    duckdb_db, monkeypatch, lines_per_batch, consequent
+):
+    forced = {"mask_from_lines": 0, "unmasked_share": 2, "lines_per_batch": lines_per_batch}
+    tune(monkeypatch, **AS_ON_LARGE_DATA | forced)
+    dice = random.Random(1)
+    # Kits draw on items of every rank, so that partners are in each mask and beyond the last.
+    kits = [dice.sample(range(260), 4) for _ in range(60)] + [[0, 70, 140, 5]] * 9
+    weights = [1 / (item + 8) for item in range(260)]
+    baskets = [
+        dice.sample(dice.choice(kits), 3) + dice.choices(range(260), weights, k=dice.randint(0, 4))
+        for _ in range(5000)
+    ]
+    result = duckdb_db.mine(baskets, min_count=6, min_confidence=0.3, consequent=consequent)
+    assert "transposed masks" in result.run.details["plans"]
+    expected = oracle.itemsets(baskets, 6)
+    assert rules_of(result) == {
+        sides: counts
+        for sides, counts in oracle.rules(expected, baskets, 0.3).items()
+        if not consequent or set(sides[1]) <= set(consequent)
+    }
+    assert consequent or itemsets_of(result) == expected
 
 
 def test_itemsets_that_share_a_key_are_noticed(db, monkeypatch):

@@ -9,11 +9,13 @@
             ~ ' Check basket, leave the longest baskets out, or raise min_count or max_itemsets.'
         ) %}
     {% endif %}
-    {% set counts = sqlmine.pair_counts(d, baskets, segments.min_count, 0, 1, d.batches_at_once() | int) %}
+    {% set slots = 4 ** (baskets.stride + 1).bit_length() %}
+    {% set in_array = slots <= [d.array_slots() | int, pairs] | min %}
+    {% set counts = sqlmine.pair_counts(d, baskets, segments.min_count, 0, 1, d.batches_at_once() | int, in_array=in_array) %}
     {% if baskets.anchored %}
         {% set counts = sqlmine.count_pairs(d, baskets, sqlmine.basket_pairs(d, baskets, 0, 1, only=sqlmine.anchor_codes(d, baskets.coded.name)), segments.min_count) %}
     {% endif %}
-    {% set before = d.dbt_set(d.dbt_pair_settings(baskets.stride ** 2, pairs)) %}
+    {% set before = d.dbt_set(d.dbt_pair_settings(slots if in_array else none)) %}
     {% set level = sqlmine.dbt_scratch(run, 'level_2', sqlmine.frequent_pairs(d, counts, baskets.coded.name, segments.name)) %}
     {% do d.dbt_set(before) %}
     {% do return(level) %}

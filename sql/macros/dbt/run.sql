@@ -13,7 +13,7 @@
      dbt_find_table(relation)                a SELECT with a row if there is such a table
      dbt_set(settings)                       changes the connection, and gives the earlier values
      dbt_mining_settings()                   those for sqlmine's own statements
-     dbt_pair_settings(keys, rows)           those to group `rows` pairs by an integer below `keys` #}
+     dbt_pair_settings(slots)                those to count pairs, in an array if it has `slots` #}
 {% macro dbt_start_run(options) %}
     {% do return({
         'd': sqlmine.dbt_dialect(),

@@ -61,8 +61,12 @@ replace(CAST({{ value }} AT TIME ZONE 'UTC' AS TEXT) || '+00', 'infinity+00', 'i
 {# Equality under which NULL equals NULL, in a form that the engine can hash-join on. #}
 {% macro default__same(a, b) %}{{ a }} IS NOT DISTINCT FROM {{ b }}{% endmacro %}
 
-{# A value known to be from 0 to `limit` - 1, spelled so that the planner knows it too. #}
-{% macro default__below(value, limit) %}{{ value }}{% endmacro %}
+{# A value known to be from 0 to `limit` - 1, spelled so that the planner knows it too.
+   A `narrow` one comes from `narrow_codes`. #}
+{% macro default__below(value, limit, narrow=false) %}{{ value }}{% endmacro %}
+
+{# An array of codes that are below 2^16, in the type that is quickest to group by. #}
+{% macro default__narrow_codes(codes) %}{{ codes }}{% endmacro %}
 
 
 {# Arrays, indexed from 1 #}

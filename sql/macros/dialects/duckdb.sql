@@ -9,9 +9,12 @@
 {% macro duckdb__quotient(a, b) %}(({{ a }}) // ({{ b }})){% endmacro %}
 
 {# When DuckDB knows that a key is small, it groups in an array and not in a hash table. #}
-{% macro duckdb__below(value, limit) -%}
-{{ 'CAST(' ~ value ~ ' AS UINTEGER) % ' ~ limit if limit <= sqlmine.duckdb__array_slots() | int else value }}
+{% macro duckdb__below(value, limit, narrow=false) -%}
+{% set type = 'USMALLINT' if narrow else 'UINTEGER' %}
+{{ 'CAST(' ~ value ~ ' AS ' ~ type ~ ') % ' ~ limit if limit <= sqlmine.duckdb__array_slots() | int else value }}
 {%- endmacro %}
+
+{% macro duckdb__narrow_codes(codes) %}CAST({{ codes }} AS USMALLINT[]){% endmacro %}
 
 {% macro duckdb__xor(a, b) %}xor({{ a }}, {{ b }}){% endmacro %}
 

@@ -28,7 +28,7 @@ def pair_counts(
         run.record_plan("rare partners folded")
         yield from _folded(run, baskets, fold, pairs, floor, longest)
         return
-    array = engine.counting_pairs(baskets.stride**2, pairs)
+    array = engine.counting_pairs(plans.pair_slots(baskets), pairs)
     with engine.side_by_side(), array if tuned.pairs_in_array else nullcontext() as in_array:
         statements = 1 if in_array else plans.pair_statements(run, baskets, pairs, segments)
         parts = plans.parallel_batches(run, pairs, tuned.parallel_pairs)
@@ -36,7 +36,14 @@ def pair_counts(
             run.record_plan("pairs in an array" if in_array else "batches of pairs")
         for each in range(statements):
             yield engine.sql.pair_counts(
-                baskets, floor, each, statements, parts, longest=longest, firsts=firsts
+                baskets,
+                floor,
+                each,
+                statements,
+                parts,
+                longest=longest,
+                firsts=firsts,
+                in_array=bool(in_array),
             )
 
 

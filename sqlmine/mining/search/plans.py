@@ -35,6 +35,11 @@ def lengths_to_pair(lengths: Sequence[Length], floor: int) -> Sequence[Length]:
     return paired if spares_most else lengths
 
 
+def pair_slots(baskets: Baskets) -> int:
+    """The size of an array with a slot for each pair. Each code takes whole bits, with room for NULL."""
+    return 1 << 2 * (baskets.stride + 1).bit_length()
+
+
 @dataclass(frozen=True)
 class Fold:
     """How the partners of an item share a row of slots. See sql/macros/mining/search/fold.sql."""
@@ -74,7 +79,7 @@ def fold(run: Run, baskets: Baskets, pairs: int, floor: int, segments: int) -> F
     most = tuned.array_slots or int(run.engine.sql.dialect.array_slots())
     width = sum(tuned.fold_slots)
     # The highest codes are the commonest items of the last segment alone.
-    if not 0 < most < stride**2 or segments > 1:
+    if not 0 < most < pair_slots(baskets) or segments > 1:
         return None
     # Making and scanning a slot costs about as much as hashing a pair.
     if not stride * width <= pairs <= stride * width * floor:

@@ -68,11 +68,7 @@ FROM (DESCRIBE {{ table }})
 )
 {% endmacro %}
 
-{# Pairs with few enough keys are counted in an array. #}
-{% macro duckdb__dbt_pair_settings(keys, rows) %}
-    {% set bits = (keys + 2).bit_length() %}
-    {% do return({'perfect_ht_threshold': bits} if bits <= 22 and rows >= 2 ** bits else {}) %}
-{% endmacro %}
+{% macro duckdb__dbt_pair_settings(slots) %}{% do return({'perfect_ht_threshold': slots.bit_length()} if slots else {}) %}{% endmacro %}
 
 {% macro duckdb__dbt_set(settings) %}
     {% set before = {} %}

@@ -113,7 +113,7 @@ ORDER BY attnum
 {% endmacro %}
 
 {# Each batch of pairs gets a worker of its own if no table is large enough for a parallel scan. #}
-{% macro postgres__dbt_pair_settings(keys, rows) %}{% do return({'min_parallel_table_scan_size': 715827882}) %}{% endmacro %}
+{% macro postgres__dbt_pair_settings(slots) %}{% do return({'min_parallel_table_scan_size': 715827882}) %}{% endmacro %}
 
 {% macro postgres__dbt_set(settings) %}
     {% set select %}

@@ -12,17 +12,22 @@ GROUP BY code
    `batches` takes the pairs of some of the first items, which keeps the table of counts small.
    `longest` leaves out longer baskets. `only` is a SELECT of the codes that may come first, and
    `carried` is a further column, worked out once for each first item. Batches that run side by side
-   need not `spread` their baskets over the cores. #}
-{% macro basket_pairs(d, baskets, batch, batches, longest=none, only=none, carried=0, spread=true) %}
+   need not `spread` their baskets over the cores. Codes are `narrow` for count_in_array. #}
+{% macro basket_pairs(d, baskets, batch, batches, longest=none, only=none, carried=0, spread=true, narrow=false) %}
 {% set weight = ', weight' if baskets.weighted else '' %}
+{% set rows = sqlmine.spread_baskets(d, baskets) if spread else baskets.table %}
+{% set rows = '(SELECT ' ~ d.narrow_codes('codes') ~ ' AS codes' ~ weight ~ ' FROM ' ~ rows ~ ') AS baskets' if narrow else rows %}
 WITH firsts AS (
-    {{ d.explode('codes', 'first_code', sqlmine.spread_baskets(d, baskets) if spread else baskets.table, 'codes' ~ weight) }}
+    {{ d.explode('codes', 'first_code', rows, 'codes' ~ weight) }}
     {% if longest %}
     WHERE {{ d.length('codes') }} <= {{ longest }}
     {% endif %}
 ),
 batch AS (
-    SELECT first_code, {{ d.codes_above('codes', 'first_code') }} AS codes{{ weight }}, {{ carried }} AS carried
+    SELECT
+        {{ d.below('first_code', baskets.stride, true) ~ ' AS ' if narrow else '' }}first_code,
+        {{ d.codes_above('codes', 'first_code') }} AS codes{{ weight }},
+        {{ carried }} AS carried
     FROM firsts
     {% if only %}
     JOIN ({{ only }}) AS chosen ON chosen.code = firsts.first_code
@@ -42,7 +47,7 @@ WHERE first_code < last_code
 {% macro count_pairs(d, baskets, pairs, floor) %}
 WITH counts AS (
     SELECT
-        {{ d.below(sqlmine.pair_id(baskets, 'first_code', 'last_code'), baskets.stride ** 2) }} AS pair_id,
+        {{ sqlmine.pair_id(baskets, 'first_code', 'last_code') }} AS pair_id,
         {{ sqlmine.basket_count(baskets) }} AS basket_count
     FROM ({{ pairs }}) AS pairs
     GROUP BY {{ d.cluster_key('first_code', baskets.stride, baskets.size) }}1
@@ -56,12 +61,25 @@ FROM counts
 {% endmacro %}
 
 
+{# The same, where the engine counts in an array and the `pairs` are `narrow`. #}
+{% macro count_in_array(d, baskets, pairs, floor) %}
+SELECT CAST(first_code AS INTEGER) AS first_code, CAST(last_code AS INTEGER) AS last_code, basket_count
+FROM (
+    SELECT first_code, {{ d.below('last_code', baskets.stride, true) }} AS last_code, {{ sqlmine.basket_count(baskets) }} AS basket_count
+    FROM ({{ pairs }}) AS pairs
+    GROUP BY 1, 2
+) AS counts
+WHERE basket_count >= {{ floor }}
+{% endmacro %}
+
+
 {# The same for one of several `statements`, each of which runs `parts` batches side by side. #}
-{% macro pair_counts(d, baskets, floor, statement, statements, parts, longest=none, firsts=none) %}
+{% macro pair_counts(d, baskets, floor, statement, statements, parts, longest=none, firsts=none, in_array=false) %}
 {% set only = firsts and sqlmine.stacked([d.lookup(firsts) ~ ' AS firsts'], 'first_code AS code, lowest') %}
 {% for batch in range(statement * parts, (statement + 1) * parts) %}
-{% set pairs = sqlmine.basket_pairs(d, baskets, batch, statements * parts, longest, only, 'lowest' if firsts else 0) %}
-({{ sqlmine.count_pairs(d, baskets, pairs ~ (' AND last_code >= carried' if firsts else ''), floor) | trim }})
+{% set pairs = sqlmine.basket_pairs(d, baskets, batch, statements * parts, longest, only, 'lowest' if firsts else 0, narrow=in_array) %}
+{% set count = sqlmine.count_in_array if in_array else sqlmine.count_pairs %}
+({{ count(d, baskets, pairs ~ (' AND last_code >= carried' if firsts else ''), floor) | trim }})
 {{ 'UNION ALL' if not loop.last else '' }}
 {% endfor %}
 {% endmacro %}
