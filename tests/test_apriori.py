@@ -151,7 +151,7 @@ PLANS = {
     "bitmaps of items": {"item_bitmap_candidates": 10**6},
     "bitmaps of pairs": {"parallel_positions": 0, "triples_per_candidate": 0},
     "few candidates": {"few_candidate_blocks": 10**6},
-    "all triples": {"triples_per_candidate": 10**6},
+    "all triples": {"triples_per_candidate": 10**6, "parallel_positions": 0},
     "batches of splits": {"splits_per_batch": 200},
     "long baskets aside": {"long_basket": 30},
 }

@@ -139,8 +139,9 @@ FROM {{ relation }} CROSS JOIN UNNEST({{ array }}) WITH ORDINALITY AS exploded (
 {% macro default__collect_codes(code) %}array_agg(DISTINCT {{ code }} ORDER BY {{ code }}){% endmacro %}
 {% macro default__without_repeats(codes) %}{{ codes }}{% endmacro %}
 
-{# Of an array made by `collect_codes`, at least the codes above `bound`. Any others are filtered later. #}
+{# Of an array made by `collect_codes`, at least the codes above `bound`. `is_above` filters out any others. #}
 {% macro default__codes_above(codes, bound) %}{{ codes }}{% endmacro %}
+{% macro default__is_above(code, bound) %}{{ code }} > {{ bound }}{% endmacro %}
 
 {# Of an array made by `collect_codes`. NULL if it has only one. #}
 {% macro default__second_highest(d, codes) %}{{ d.element(d.sorted_codes(codes), d.length(codes) ~ ' - 1') }}{% endmacro %}
@@ -242,8 +243,11 @@ CASE WHEN {{ place }} = {{ each }} THEN {{ word }} ELSE 0 END AS word_{{ each }}
 {%- endfor %}
 {% endmacro %}
 
-{# The aggregates that OR blocks, or with `bit_and` that AND them. #}
-{% macro default__bitmap_merged(aggregate='bit_or') %}
+{# The aggregates that make a block of rows of `bitmap_with_bit`, and those that AND blocks. #}
+{% macro default__bitmap_or() %}{{ sqlmine.each_word('bit_or') }}{% endmacro %}
+{% macro default__bitmap_and_all() %}{{ sqlmine.each_word('bit_and') }}{% endmacro %}
+
+{% macro each_word(aggregate) %}
 {% for word in range(8) %}{{ aggregate }}(word_{{ word }}) AS word_{{ word }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {% endmacro %}
 

@@ -30,9 +30,11 @@ CASE WHEN getdatabaseencoding() = 'UTF8' AND pg_client_encoding() = 'UTF8'
 
 {% macro postgres__cluster_by(column, values, rows) %}ORDER BY {{ column }}{% endmacro %}
 
-{% macro postgres__bitmap_with_bit(bit) %}set_bit(CAST(B'0' AS BIT(512)), {{ bit }}, 1) AS bits{% endmacro %}
+{# The bit is set last. Beside an unnest, it would be set anew for each element. #}
+{% macro postgres__bitmap_with_bit(bit) %}{{ bit }} AS marked_bit{% endmacro %}
+{% macro postgres__bitmap_or() %}bit_or(set_bit(CAST(B'0' AS BIT(512)), marked_bit, 1)) AS bits{% endmacro %}
 
-{% macro postgres__bitmap_merged(aggregate='bit_or') %}{{ aggregate }}(bits) AS bits{% endmacro %}
+{% macro postgres__bitmap_and_all() %}bit_and(bits) AS bits{% endmacro %}
 
 {% macro postgres__bitmap_and(alias, places) -%}
 {{ alias }}{{ places | join('.bits & ' ~ alias) }}.bits AS bits
@@ -117,6 +119,7 @@ ARRAY(SELECT found #>> '{}' FROM jsonb_path_query(CAST({{ json }} AS jsonb), {{ 
 
 {# The codes are in order, and width_bucket is a binary search. #}
 {% macro postgres__codes_above(codes, bound) %}{{ codes }}[width_bucket({{ bound }}, {{ codes }}) + 1:]{% endmacro %}
+{% macro postgres__is_above(code, bound) %}TRUE{% endmacro %}
 
 {% macro postgres__positive_codes(codes) %}{{ sqlmine.postgres__codes_above(codes, 0) }}{% endmacro %}
 

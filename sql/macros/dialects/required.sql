@@ -41,7 +41,7 @@
    A collision would hide a change from a refresh, so work around those known of the engine's hash. #}
 {% macro required__line_hash(columns) %}{% endmacro %}
 
-{# The columns of a bitmap's block in which one bit, from 0 to 511, is set. #}
+{# The columns from which `bitmap_or` makes a block that has this bit set, from 0 to 511. #}
 {% macro required__bitmap_with_bit(bit) %}{% endmacro %}
 
 {# The number of bits that are set in the blocks of both the relations `a` and `b`. #}

@@ -38,7 +38,8 @@ class Bitmaps:
             return sql.count_few(baskets, candidates, size, table, floor, of_items=self.of_items)
         if size == 3 and not self.of_items and plans.triples_pay(baskets, self.triples, candidates):
             run.record_plan("all triples")
-            return sql.count_triples(baskets, candidates, table, floor)
+            parts = plans.parallel_batches(run, self.triples, tuning.current().parallel_positions)
+            return sql.count_triples(baskets, candidates, table, floor, parts)
         return self.count(run, baskets, candidates, size, floor)
 
     def narrowed(self, run: Run, baskets: Baskets, candidates: WorkTable) -> "Bitmaps":

@@ -35,14 +35,15 @@ WHERE seen.adds OR items.code IS NOT NULL
 {% endmacro %}
 
 
-{# One row per basket, in one of several `batches`, as from encoded_baskets, with its `size`.
+{# One row per basket, in one of several `batches`, as from encoded_baskets, with its `size` and `band`.
    It may have no codes. `items` is a table of all_codes, and `carry` is as for encoded_baskets. #}
 {% macro sized_baskets(d, lines, segments, items, has_ancestors, batch, batches, carry) %}
 {% set kept = ((['segment_id'] if lines.segmented else []) + carry) | unique | list %}
 WITH collected AS ({{ sqlmine.collected_codes(d, lines, segments, items, batch, batches, kept, has_ancestors) }})
 {% set columns = (kept + (['weight'] if lines.weighted else []) + ['']) | join(', ') %}
 {% set size = 'size' if has_ancestors else d.length('codes') %}
-SELECT {{ d.with_rowid(batch, batches) }} {{ columns }}{{ d.positive_codes('codes') }} AS codes, {{ size }} AS size
+SELECT {{ d.with_rowid(batch, batches) }} {{ columns }}{{ d.positive_codes('codes') }} AS codes,
+    {{ size }} AS size, {{ sqlmine.size_band(d, size) | indent }} AS band
 FROM (
     SELECT {{ columns }}{{ 'size, ' if has_ancestors else '' }}{{ d.without_repeats('codes') }} AS codes FROM collected
 ) AS baskets
@@ -53,14 +54,13 @@ FROM (
 {% macro size_profile(d, baskets, segmented, weighted, rows=0) %}
 {% set segment_id = 'segment_id' if segmented else '0' %}
 {% set weight = 'weight' if weighted else '1' %}
-{% set banded = '(SELECT *, ' ~ sqlmine.size_band(d, 'size') ~ ' AS band FROM {} AS baskets) AS baskets' %}
 {% set total = 'CAST(sum(weight) AS BIGINT)' if weighted else 'count(*)' %}
 SELECT {{ segment_id }} AS segment_id, 0 AS code, band, {{ total }} AS baskets, CAST(sum({{ weight }} * size) AS BIGINT) AS lines
-FROM {{ banded | replace('{}', baskets) }}
+FROM {{ baskets }} AS baskets
 GROUP BY {{ 'segment_id, ' if segmented else '' }}band
 UNION ALL
 SELECT 0, code, band, {{ total }}, 0
-FROM ({{ d.explode('codes', 'code', banded | replace('{}', d.spread(baskets, ['*'], rows)), ('weight, ' if weighted else '') ~ 'band') }}) AS members
+FROM ({{ d.explode('codes', 'code', d.spread(baskets, ['*'], rows) ~ ' AS baskets', ('weight, ' if weighted else '') ~ 'band') }}) AS members
 WHERE code > 0
 GROUP BY code, band
 {% endmacro %}

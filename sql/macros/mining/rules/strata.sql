@@ -23,7 +23,7 @@ marks AS (
     JOIN {{ d.lookup(itemsets) }} AS pairs ON pairs.first_code = firsts.code AND pairs.last_code = others.code
     WHERE pairs.size = 2
 )
-SELECT itemset_key, stratum_id, block, {{ d.bitmap_merged() | indent }}
+SELECT itemset_key, stratum_id, block, {{ d.bitmap_or() | indent }}
 FROM marks
 GROUP BY itemset_key, stratum_id, block
 {% endmacro %}

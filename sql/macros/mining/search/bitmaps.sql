@@ -84,7 +84,7 @@ JOIN ({{ d.explode(d.array(range(planes) | list), 'plane') }}) AS planes ON {{ d
 
 
 {# A block's number also holds the number of its batch and, in its last six bits, its plane. #}
-{% macro block_number(d, block, batch, batches) %}(CAST({{ block }} AS BIGINT) * {{ batches }} + {{ batch }}) * 64{% endmacro %}
+{% macro block_number(d, block, batch, batches) %}{{ block }} * CAST({{ 64 * batches }} AS BIGINT){{ ' + ' ~ 64 * batch if batch else '' }}{% endmacro %}
 
 
 {# One row per block of 512 bits of each pair's bitmap, unless the block is empty.
@@ -103,8 +103,8 @@ JOIN ({{ d.explode(d.array(range(planes) | list), 'plane') }}) AS planes ON {{ d
 WITH marks AS (
     SELECT
         basket_id,
-        first_code,
-        lowest,
+        lowest - 1 AS below,
+        {{ sqlmine.pair_id(baskets, 'first_code', 0) }} AS first_id,
         {{ sqlmine.block_number(d, d.shift_right('position', 9), batch, batches) }}{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit(d.bit_and('position', 511)) | indent(8) }}
     FROM {{ d.spread(positions, ['basket_id', 'first_code', 'lowest', 'position'] + plane, rows) }} AS positions
@@ -116,13 +116,12 @@ occurrences AS (
     {% set joined %}
     marks JOIN {{ sqlmine.batch_of_baskets(d.lookup(baskets.table), baskets, batch, batches) }} ON baskets.basket_id = marks.basket_id
     {% endset %}
-    {{ d.explode(d.codes_above('baskets.codes', 'lowest - 1'), 'other_code', joined, 'marks.*') }}
+    {{ d.explode(d.codes_above('baskets.codes', 'below'), 'other_code', joined, 'marks.*') }}
 )
-SELECT pairs.pair_id, block, {{ d.bitmap_merged() | indent }}
+SELECT pairs.pair_id, block, {{ d.bitmap_or() | indent }}
 FROM occurrences
-JOIN {{ d.lookup(pairs) }} AS pairs
-    ON pairs.pair_id = {{ sqlmine.pair_id(baskets, 'occurrences.first_code', 'occurrences.other_code') }}
-WHERE occurrences.other_code >= occurrences.lowest
+JOIN {{ d.lookup(pairs) }} AS pairs ON pairs.pair_id = first_id + occurrences.other_code
+WHERE {{ d.is_above('occurrences.other_code', 'below') }}
 GROUP BY pairs.pair_id, block
 {{ d.store_by('pairs.pair_id') }}
 {% endmacro %}
@@ -140,7 +139,7 @@ WITH marks AS (
     FROM {{ sqlmine.spread_baskets(d, baskets) }}
 ),
 lines AS ({{ d.explode('codes', 'pair_id', 'marks', 'marks.*') }})
-SELECT pair_id, block, {{ d.bitmap_merged() | indent }}
+SELECT pair_id, block, {{ d.bitmap_or() | indent }}
 FROM lines
 WHERE pair_id IN ({{ d.explode('codes', 'code', d.lookup(candidates)) }})
 GROUP BY pair_id, block
@@ -177,20 +176,25 @@ WHERE pair_id IN (SELECT pair_id FROM ({{ sqlmine.needed_pairs(d, baskets, candi
 
 {# One row per candidate of three items in at least `floor` baskets: (candidate_id, basket_count).
    Every two pairs of a first item are counted together. That is twice as quick as looking up the
-   pairs of each candidate, and pays unless few of those triples are candidates. #}
-{% macro count_triples(d, baskets, candidates, bitmaps, floor) %}
-{% set place = 'block * ' ~ baskets.stride ~ ' + ' ~ d.quotient('pair_id', baskets.stride) ~ ' AS place' %}
+   pairs of each candidate, and pays unless few of those triples are candidates.
+   The first items are divided into `parts`, which run side by side. #}
+{% macro count_triples(d, baskets, candidates, bitmaps, floor, parts) %}
+{% set first_code = d.quotient('pair_id', baskets.stride) %}
 WITH counts AS (
+    {% for part in range(parts) %}
+    {% set in_part = ' WHERE ' ~ d.remainder(first_code, parts) ~ ' = ' ~ part if parts > 1 else '' %}
     SELECT prefix_id + last_code AS triple_id, {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') | indent }} AS basket_count
     FROM (
-        SELECT *, {{ place }}, CAST(pair_id AS BIGINT) * {{ baskets.stride }} AS prefix_id
-        FROM {{ d.spread(bitmaps, ['*'], bitmaps.rows) }} AS bitmaps
+        SELECT *, block * {{ baskets.stride }} + {{ first_code }} AS place, CAST(pair_id AS BIGINT) * {{ baskets.stride }} AS prefix_id
+        FROM {{ d.spread(bitmaps, ['*'], bitmaps.rows) }} AS bitmaps{{ in_part }}
     ) AS one
     JOIN (
-        SELECT *, {{ place }}, CAST({{ d.remainder('pair_id', baskets.stride) }} AS BIGINT) AS last_code
-        FROM {{ d.lookup(bitmaps) }} AS bitmaps
+        SELECT *, block * {{ baskets.stride }} + {{ first_code }} AS place, CAST({{ d.remainder('pair_id', baskets.stride) }} AS BIGINT) AS last_code
+        FROM {{ d.lookup(bitmaps) }} AS bitmaps{{ in_part }}
     ) AS other ON other.place = one.place AND other.pair_id > one.pair_id
     GROUP BY 1
+    {{ 'UNION ALL' if not loop.last else '' }}
+    {% endfor %}
 ),
 frequent AS {{ d.once() }} (
     SELECT candidates.rowid AS candidate_id, basket_count
@@ -208,7 +212,7 @@ SELECT * FROM frequent
 {% macro count_few(d, baskets, candidates, size, bitmaps, floor, of_items=false) %}
 {% set members = 'codes' if of_items else d.slice('codes', 2, size) %}
 WITH blocks AS (
-    SELECT candidate_id, block, {{ d.bitmap_merged('bit_and') | indent }}
+    SELECT candidate_id, block, {{ d.bitmap_and_all() | indent }}
     FROM {{ bitmaps }} AS bitmaps
     JOIN ({{ d.explode(members, 'code', candidates ~ ' AS candidates', 'rowid AS candidate_id, first_code') }}) AS members
         ON bitmaps.pair_id = {{ sqlmine.pair_id(baskets, '0' if of_items else 'first_code', 'code') }}

@@ -101,7 +101,7 @@ words AS (
     FROM squares
     JOIN {{ pairs }} AS pairs ON pairs.first_code = squares.first_code AND {{ d.shift_right(rank, 6) }} = squares.mask
 )
-SELECT pair_id, block, {{ d.bitmap_merged() }}
+SELECT pair_id, block, {{ d.bitmap_or() }}
 FROM (
     SELECT
         pair_id,

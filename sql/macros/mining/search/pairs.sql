@@ -38,7 +38,7 @@ batch AS (
     {{ d.cluster_by('first_code', baskets.stride, baskets.size) }}
 )
 SELECT * FROM ({{ d.explode('codes', 'last_code', 'batch', 'first_code, carried' ~ weight) }}) AS pairs
-WHERE first_code < last_code
+WHERE {{ d.is_above('last_code', 'first_code') }}
 {% endmacro %}
 
 

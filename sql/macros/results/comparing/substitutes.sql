@@ -197,7 +197,7 @@ SELECT * FROM ({{ sqlmine.with_q_values(weighed, tests) }}) AS tested WHERE q_va
 
 {# One row per item of some pair and `block` of a bitmap, with a bit for each customer who bought it. #}
 {% macro buyer_masks(d, shares, pairs) %}
-SELECT code, block, {{ d.bitmap_merged() }}
+SELECT code, block, {{ d.bitmap_or() }}
 FROM (
     SELECT code, {{ d.shift_right('customer_id', 9) }} AS block, {{ d.bitmap_with_bit(d.bit_and('customer_id', 511)) }}
     FROM {{ shares }}
