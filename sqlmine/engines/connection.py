@@ -36,8 +36,6 @@ class Connection(ABC):
         self.work_schema: str | None = None
         # Whether such a run may come every minute, so that what each leaves behind adds up.
         self.runs_often = False
-        # Whether a work table must keep the order of its rows, as those of a file must.
-        self.keeps_order = True
         # The values that the connection had for `shared_settings`.
         self.users_settings: dict[str, str] = {}
         self._work_tables: list[str] = []
@@ -152,6 +150,11 @@ class Connection(ABC):
         yield
 
     @contextmanager
+    def in_any_order(self, rows: int) -> Iterator[None]:
+        """Lets the engine fill a work table, from that many rows, in any order."""
+        yield
+
+    @contextmanager
     def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:
         """Sets the engine up to group `rows` rows by an integer below `keys`.
 
@@ -189,13 +192,10 @@ class Connection(ABC):
 
     def _start_table(self, label: str, select: Query) -> tuple[str, int]:
         name = self.new_work_table(label)
-        return name, self._fill(Query.of("{} AS\n{}", self._create_work_table(name), select))
+        return name, self.execute(Query.of("{} AS\n{}", self._create_work_table(name), select))
 
     def _add_rows(self, name: str, select: Query) -> int:
-        return self._fill(Query.of("INSERT INTO {}\n{}", name, select))
-
-    def _fill(self, statement: Query) -> int:
-        return self.execute(statement)
+        return self.execute(Query.of("INSERT INTO {}\n{}", name, select))
 
     def discard(self, *tables: str) -> None:
         for name in tables:

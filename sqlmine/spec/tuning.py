@@ -35,8 +35,8 @@ class Tuning:
     few_candidate_blocks: int = 8000
     # All triples that the bitmaps form are counted, unless they are this many times the candidates.
     triples_per_candidate: float = 2.5
-    # Bitmaps are made from a basket's masks among this many lines, which repay the long SQL, if less
-    # than this share of the pairs is left for the usual way.
+    # Bitmaps are made from masks among this many lines, which repay the long SQL, if less than
+    # this share of the pairs is left for the usual way.
     mask_from_lines: int = 600_000
     unmasked_share: float = 0.15
     # Above this many blocks, it pays to drop the bitmaps that no candidate needs any more.

@@ -161,7 +161,7 @@ row_number() OVER (){{ ' * ' ~ batches ~ ' + ' ~ batch if batches > 1 else '' }}
 {% macro default__rule_id() %}row_number() OVER (){% endmacro %}
 
 {# The columns of a table of `rows` rows, read so that every core gets some of them. #}
-{% macro default__spread(table, columns, rows) %}{{ table }}{% endmacro %}
+{% macro default__spread(d, table, columns, rows) %}{{ table }}{% endmacro %}
 
 {# A table on the right of a JOIN, or in the subquery of an IN or EXISTS: rows are looked up in it. #}
 {% macro default__lookup(table) %}{{ table }}{% endmacro %}

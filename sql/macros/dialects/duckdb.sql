@@ -71,13 +71,14 @@ list_transform([list_max({{ codes }})], lambda top: list_max(list_filter({{ code
 
 {% macro duckdb__store_by(column) %}ORDER BY {{ column }}{% endmacro %}
 
-{# A scan gets one thread per 122,880 rows, however much work each row leads to. #}
-{% macro duckdb__spread(table, columns, rows) %}
-{% set parts = 4 if 50000 < rows <= 122880 else 2 %}
-{% if 8000 < rows < 400000 %}
+{# A scan gets one thread per 122,880 rows, however much work each row leads to. Python tells the
+   dialect its `threads`. #}
+{% macro duckdb__spread(d, table, columns, rows) %}
+{% set parts = [d.threads | default(2), 8] | min %}
+{% if parts > 1 and 8000 < rows < 200000 * parts %}
 (
     {% for part in range(parts) %}
-    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 6) & {{ parts - 1 }} = {{ part }}
+    SELECT {{ columns | join(', ') }} FROM {{ table }} WHERE (rowid >> 6) % {{ parts }} = {{ part }}
     {{- ' UNION ALL' if not loop.last else '' }}
     {% endfor %}
 )

@@ -14,7 +14,7 @@ from sqlmine.engines.connection import Connection
 from sqlmine.engines.duckdb.spill import private_spill_folder, temporary_spill_folder
 from sqlmine.engines.objects import Access, Column, Kind, Row, kind_of
 from sqlmine.errors import BusyError, DatabaseError, InputError, StatementError
-from sqlmine.queries import Query, WorkTable
+from sqlmine.queries import WorkTable
 from sqlmine.queries.sqltext import SqlText
 from sqlmine.spec.values import byte_size
 
@@ -157,17 +157,6 @@ class DuckDBConnection(Connection):
             for name, type_name, *_ in described
         ]
 
-    def _fill(self, statement: Query) -> int:
-        # To keep the order of rows, DuckDB runs the parts of a UNION ALL one after the other.
-        sizes = (table.rows for table in statement.reads if isinstance(table, WorkTable))
-        if self.keeps_order or max(sizes, default=0) < _ROWS_WORTH_THREADS:
-            return self.execute(statement)
-        self._settings_before.setdefault(_IN_ORDER, "true")
-        self.execute(f"SET SESSION {_IN_ORDER} = false")
-        rows = self.execute(statement)
-        self.execute(f"SET SESSION {_IN_ORDER} = true")
-        return rows
-
     def discard(self, *tables: str) -> None:
         # A dropped table keeps its memory until the transaction ends. A dropped column does not.
         for table in tables:
@@ -233,10 +222,10 @@ class DuckDBConnection(Connection):
             raise
 
     def tune(self) -> None:
-        self.keeps_order = False
         # Hash tables are built on the right of a join, as written: estimates over unnested arrays
         # are too poor to choose from. The setting is shared, so another run may have made it.
-        (disabled,) = self._current("disabled_optimizers")
+        disabled, threads = self._current("disabled_optimizers", "threads")
+        self.sql.dialect.threads = int(threads)
         if _SIDE_CHOOSER not in disabled:
             more = _SIDE_CHOOSER + _EARLY_AGGREGATES
             self.set({"disabled_optimizers": f"{disabled},{more}".lstrip(",")})
@@ -266,6 +255,16 @@ class DuckDBConnection(Connection):
                 if self._current(name) != (before,):
                     self.execute(set_back)
                 del self._settings_before[name]
+
+    @contextmanager
+    def in_any_order(self, rows: int) -> Iterator[None]:
+        # To keep the order of rows, DuckDB runs the parts of a UNION ALL one after the other.
+        if rows < _ROWS_WORTH_THREADS:
+            yield
+            return
+        self.set({_IN_ORDER: "false"})
+        yield
+        self.set({_IN_ORDER: "true"})
 
     @contextmanager
     def counting_pairs(self, keys: int, rows: int) -> Iterator[bool]:

@@ -25,9 +25,9 @@ def split_itemsets(run: Run, spec: SearchSpec, found: Found) -> list[WorkTable]:
     outlook.check_rules_ahead(run, spec, found.itemsets)
     itemsets = sql.no_rows(found.itemsets).subquery if spec.no_rules else found.itemsets
     followers = None if spec.any_consequent else sql.follower_codes(found.coding.items)
-    levels = [
-        engine.scratch("splits_1", sql.first_splits(itemsets, confidence, followers=followers))
-    ]
+    with engine.in_any_order(found.itemsets.rows):
+        select = sql.first_splits(itemsets, confidence, followers=followers)
+        levels = [engine.scratch("splits_1", select)]
     while True:
         made = sum(level.rows for level in levels)
         limits.check_rules(spec, made)

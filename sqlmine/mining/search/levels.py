@@ -122,7 +122,8 @@ class LevelSearch:
         size = len(self.levels) + 1
         limit = outlook.look_ahead(self.run, self.spec, self.coding, self.levels, self.scout)
         select = self.sql.candidates(self.levels[-1], size, coding=self.coding, limit=limit)
-        candidates = self.engine.scratch(f"candidates_{size}", select)
+        with self.engine.in_any_order(self.levels[-1].rows):
+            candidates = self.engine.scratch(f"candidates_{size}", select)
         limits.check_candidates(self.spec, self.sizes, candidates.rows)
         return candidates
 

@@ -36,7 +36,7 @@ def lengths_to_pair(lengths: Sequence[Length], floor: int) -> Sequence[Length]:
 
 
 def pair_slots(baskets: Baskets) -> int:
-    """The size of an array with a slot for each pair. Each code takes whole bits, with room for NULL."""
+    """The slots of an array for all pairs. Each code takes whole bits, with room for NULL."""
     return 1 << 2 * (baskets.stride + 1).bit_length()
 
 
@@ -84,7 +84,7 @@ def fold(run: Run, baskets: Baskets, pairs: int, floor: int, segments: int) -> F
     # Making and scanning a slot costs about as much as hashing a pair.
     if not stride * width <= pairs <= stride * width * floor:
         return None
-    # If the cores shared the baskets, each would fill a whole array. For few, that is most of the work.
+    # Cores that share the baskets fill a whole array each. Among few pairs, that costs too much.
     parts = _FOLD_PARTS if pairs < _FEW_PAIRS_PER_SLOT * stride * width else 1
     return Fold(stride, tuning.batches(stride, most // width - 1), parts, *tuned.fold_slots)
 

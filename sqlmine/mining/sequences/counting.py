@@ -73,7 +73,8 @@ class Counter:
         select = engine.sql.needed_windows(
             self.windows, self.occurrences, self.spans, level, candidates, gap
         )
-        return replace(self, windows=engine.scratch("windows", select))
+        with engine.in_any_order(self.windows.rows):
+            return replace(self, windows=engine.scratch("windows", select))
 
     def with_steps_of(self, candidates: WorkTable, *others: WorkTable) -> "Counter":
         """With the last steps of the candidates, and still with those of the other sequences."""

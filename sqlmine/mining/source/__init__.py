@@ -32,7 +32,6 @@ def needs_database(source: Any) -> bool:
 
 def open_source(engine: Engine, source: Any, options: SourceSpec) -> Source:
     """A table, view, query, file or data frame, as a relation in the engine."""
-    engine.keeps_order = True
     if isinstance(source, os.PathLike):
         _check_not_address(os.fspath(source))
         return files.open_file(engine, Path(source), options)

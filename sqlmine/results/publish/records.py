@@ -63,7 +63,7 @@ def record_run(
     output = Output(stored.name.relation("runs"), select, append=True)
     change = TableChange.plan(engine, output, stored.own.get("runs"))
     change.check_keeps_columns()
-    change.write(engine)
+    change.write(may_be_pooled=False)
     notes = [*run.private_notes, *run.details.get("notes", [])]
     return replace(record, details=run.details | {"notes": notes}) if notes else record
 

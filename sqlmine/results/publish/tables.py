@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlmine.engines import Column, Engine, Output, Relation
 from sqlmine.errors import InputError, StatementError
@@ -45,14 +46,19 @@ class Kept:
 class TableChange:
     """New rows for a table, which may not exist yet or may have other columns."""
 
+    engine: Engine
     output: Output
-    new: list[Column]
     old: list[Column] | None
 
     @classmethod
     def plan(cls, engine: Engine, output: Output, earlier: Relation | None) -> "TableChange":
         old = engine.columns_of(engine.catalog.qualified(earlier)) if earlier else None
-        return cls(output, engine.columns(output.select), old)
+        return cls(engine, output, old)
+
+    @cached_property
+    def new(self) -> list[Column]:
+        """Finding them means planning the SELECT, which a first run seldom needs."""
+        return self.engine.columns(self.output.select)
 
     @property
     def reshapes(self) -> bool:
@@ -67,18 +73,20 @@ class TableChange:
                     " a table of your own."
                 )
 
-    def write(self, engine: Engine) -> int:
-        had, has = (_POOLED in (c.name for c in each or ()) for each in (self.old, self.new))
+    def write(self, may_be_pooled: bool = True) -> int:
+        publisher = self.engine.publisher
+        had = _POOLED in (column.name for column in self.old or ())
+        has = may_be_pooled and _POOLED in (column.name for column in self.new)
         if had and not has:
-            engine.publisher.unguard_rows(self.output.relation, _POOLED)
+            publisher.unguard_rows(self.output.relation, _POOLED)
         if self.old is None:
-            rows = engine.publisher.create(self.output)
+            rows = publisher.create(self.output)
         elif self.reshapes:
-            rows = engine.publisher.reshape(self.output)
+            rows = publisher.reshape(self.output)
         else:
-            rows = engine.publisher.refill(self.output, [column.name for column in self.new])
+            rows = publisher.refill(self.output, [column.name for column in self.new])
         if has and not had:
-            engine.publisher.guard_rows(self.output.relation, _POOLED)
+            publisher.guard_rows(self.output.relation, _POOLED)
         return rows
 
 
@@ -114,7 +122,10 @@ def write_tables(
     for suffix, relation in stored.own.items():
         if relation.comment is None and suffix not in VIEWS:
             publisher.mark(name.relation(suffix))
-    rows = {suffix: change.write(engine) for suffix, change in changes.items()}
+    rows = {
+        suffix: change.write(may_be_pooled=_POOLED in contents)
+        for suffix, change in changes.items()
+    }
     for suffix, output in views.items():
         is_there = suffix in stored.own and stored.own[suffix] not in remade
         (publisher.redefine if is_there else publisher.create)(output)

@@ -46,4 +46,4 @@ class RecommendationsTable:
         change.check_keeps_columns(but=[*key, *optional, "pooled"])
         if set(change.old or ()) - set(change.new):  # a further column breaks no view
             check_no_views_on(self._engine, [self.relation], "This run", "--into")
-        return change.write(self._engine)
+        return change.write()

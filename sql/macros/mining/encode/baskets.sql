@@ -97,5 +97,5 @@ ORDER BY 1 ASC
 
 {# The relation `baskets`, read on every core, for a statement that does much work for each. #}
 {% macro spread_baskets(d, baskets) -%}
-{{ d.spread(baskets.table, ['rowid', 'codes'] + (['weight'] if baskets.weighted else []), baskets.size) }} AS baskets
+{{ d.spread(d, baskets.table, ['rowid', 'codes'] + (['weight'] if baskets.weighted else []), baskets.size) }} AS baskets
 {%- endmacro %}

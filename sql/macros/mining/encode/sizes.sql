@@ -60,7 +60,7 @@ FROM {{ baskets }} AS baskets
 GROUP BY {{ 'segment_id, ' if segmented else '' }}band
 UNION ALL
 SELECT 0, code, band, {{ total }}, 0
-FROM ({{ d.explode('codes', 'code', d.spread(baskets, ['*'], rows) ~ ' AS baskets', ('weight, ' if weighted else '') ~ 'band') }}) AS members
+FROM ({{ d.explode('codes', 'code', d.spread(d, baskets, ['*'], rows) ~ ' AS baskets', ('weight, ' if weighted else '') ~ 'band') }}) AS members
 WHERE code > 0
 GROUP BY code, band
 {% endmacro %}

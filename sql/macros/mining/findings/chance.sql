@@ -146,7 +146,7 @@ expectations AS (
     SELECT
         pairs.itemset_key,
         {{ sqlmine.expected_together(method.items_compete, method.in_time) }} AS expected
-    FROM {{ d.spread(itemsets, ['itemset_key', 'first_code', 'last_code', 'size'], itemsets.rows | default(0)) }} AS pairs
+    FROM {{ d.spread(d, itemsets, ['itemset_key', 'first_code', 'last_code', 'size'], itemsets.rows | default(0)) }} AS pairs
     JOIN {{ d.lookup(rates) }} AS a ON a.code = pairs.first_code
     JOIN {{ d.lookup(rates) }} AS b ON b.code = pairs.last_code AND b.band = a.band
     WHERE pairs.size = 2

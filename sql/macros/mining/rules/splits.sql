@@ -15,7 +15,8 @@
    only codes that a consequent may hold. #}
 {% macro first_splits(d, itemsets, min_confidence, followers=none) %}
 WITH members AS (
-    {{ d.explode('codes', 'code', itemsets ~ ' AS itemsets', 'itemset_key, size, basket_count') }}
+    {% set rows = d.spread(d, itemsets, ['itemset_key', 'size', 'basket_count', 'codes'], itemsets.rows | default(0)) %}
+    {{ d.explode('codes', 'code', rows ~ ' AS itemsets', 'itemset_key, size, basket_count') }}
     WHERE size > 1
 ),
 splits AS (

@@ -7,7 +7,7 @@
 {# One row per key of `itemsets`: its items in place of codes, and what they are allowed to be.
    Fewer rows than `itemsets` has would mean that two itemsets share a key. #}
 {% macro decoded_itemsets(d, itemsets, items, item='item', item_type=none) %}
-WITH members AS ({{ d.explode('codes', 'code', d.spread(itemsets, ['itemset_key', 'basket_count', 'codes'], itemsets.rows | default(0)) ~ ' AS itemsets', 'itemset_key, basket_count') }})
+WITH members AS ({{ d.explode('codes', 'code', d.spread(d, itemsets, ['itemset_key', 'basket_count', 'codes'], itemsets.rows | default(0)) ~ ' AS itemsets', 'itemset_key, basket_count') }})
 SELECT
     itemset_key,
     {{ sqlmine.sorted_items(d, item, item_type) }} AS items,

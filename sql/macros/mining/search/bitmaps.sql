@@ -107,7 +107,7 @@ WITH marks AS (
         {{ sqlmine.pair_id(baskets, 'first_code', 0) }} AS first_id,
         {{ sqlmine.block_number(d, d.shift_right('position', 9), batch, batches) }}{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit(d.bit_and('position', 511)) | indent(8) }}
-    FROM {{ d.spread(positions, ['basket_id', 'first_code', 'lowest', 'position'] + plane, rows) }} AS positions
+    FROM {{ d.spread(d, positions, ['basket_id', 'first_code', 'lowest', 'position'] + plane, rows) }} AS positions
     {% if parts > 1 %}
     WHERE {{ d.remainder('first_code', parts) }} = {{ part }}
     {% endif %}
@@ -186,7 +186,7 @@ WITH counts AS (
     SELECT prefix_id + last_code AS triple_id, {{ sqlmine.bits_in_both(d, baskets, 'one', 'other') | indent }} AS basket_count
     FROM (
         SELECT *, block * {{ baskets.stride }} + {{ first_code }} AS place, CAST(pair_id AS BIGINT) * {{ baskets.stride }} AS prefix_id
-        FROM {{ d.spread(bitmaps, ['*'], bitmaps.rows) }} AS bitmaps{{ in_part }}
+        FROM {{ d.spread(d, bitmaps, ['*'], bitmaps.rows) }} AS bitmaps{{ in_part }}
     ) AS one
     JOIN (
         SELECT *, block * {{ baskets.stride }} + {{ first_code }} AS place, CAST({{ d.remainder('pair_id', baskets.stride) }} AS BIGINT) AS last_code
@@ -248,7 +248,7 @@ prefix_bitmaps AS (
         prefixes.prefix_key,
         {{ leading }}.block,
         {{ d.bitmap_and('bitmap_', places) | indent(8) }}
-    FROM {{ d.spread(bitmaps, ['*'], blocks) }} AS {{ leading }}
+    FROM {{ d.spread(d, bitmaps, ['*'], blocks) }} AS {{ leading }}
     JOIN prefixes ON prefixes.pair_{{ places[0] }} = {{ leading }}.pair_id
     {% for place in places[1:] %}
     LEFT JOIN {{ d.lookup(bitmaps) }} AS bitmap_{{ place }}

@@ -65,7 +65,7 @@ WITH joined AS (
         a.first_code,
         b.last_code,
         a.segment_id
-    FROM {{ d.spread(level, ['*'], level.rows | default(0)) }} AS a
+    FROM {{ d.spread(d, level, ['*'], level.rows | default(0)) }} AS a
     JOIN {{ d.lookup(level) }} AS b ON b.prefix_key = a.prefix_key AND b.last_code > a.last_code
     {% if one_in %}
         AND abs({{ d.remainder('b.itemset_key', one_in) }}) = abs({{ d.remainder('a.itemset_key', one_in) }})

@@ -111,7 +111,7 @@ UNION ALL
 {# What follows FROM: each window of the prefix of an `ending` sequence, with the customer's `blocks`
    of its last step. #}
 {% macro windows_with_blocks(d, windows, blocks, same=none) -%}
-{{ d.spread(windows, ['*'], windows.rows) }} AS windows
+{{ d.spread(d, windows, ['*'], windows.rows) }} AS windows
 JOIN ending ON ending.prefix = windows.prefix
 JOIN {{ blocks }} AS blocks ON {{ sqlmine.is_element_of('blocks', 'windows', 'ending.element', same=same) }}
 {%- endmacro %}
@@ -144,7 +144,7 @@ GROUP BY 1, 2, 3
 {# One row per candidate that at least `floor` customers have: (candidate_id, customer_count). #}
 {% macro count_sequences(d, windows, spans, candidates, gap, floor) %}
 SELECT candidates.id AS candidate_id, {{ sqlmine.window_customers(gap) }} AS customer_count
-FROM {{ d.spread(windows, ['*'], windows.rows) }} AS windows
+FROM {{ d.spread(d, windows, ['*'], windows.rows) }} AS windows
 JOIN {{ d.lookup(candidates) }} AS candidates ON candidates.prefix = windows.prefix
 JOIN {{ d.lookup(spans) }} AS spans
     ON {{ sqlmine.is_element_of('spans', 'windows', 'candidates.element', same=none if gap is none else ['spans.period', 'windows.period']) }}
@@ -183,7 +183,7 @@ FROM ({{ counts }}) AS counts
 SELECT
     {{ d.below(sqlmine.pair_id({'stride': stride}, 'prefix', 'element'), stride ** 2) }} AS pair_id,
     {{ sqlmine.window_customers(limits.gap) }} AS customer_count
-FROM {{ d.spread(windows, ['*'], windows.rows) }} AS windows
+FROM {{ d.spread(d, windows, ['*'], windows.rows) }} AS windows
 JOIN {{ d.lookup(spans) }} AS spans ON spans.customer = windows.customer
     {{- '' if limits.gap is none else ' AND spans.period = windows.period' }}
     AND {{ sqlmine.within_window('first_moment', 'last_moment', limits.gap) }}
@@ -200,7 +200,7 @@ HAVING {{ sqlmine.window_customers(limits.gap) }} >= {{ floor }}
 {% macro meeting_pairs(d, occurrences, stride, floor, batch, batches) %}
 {% set counts %}
 SELECT {{ d.below(sqlmine.pair_id({'stride': stride}, 'one.element', 'other.element'), stride ** 2) }} AS pair_id, count(*) AS customer_count
-FROM {{ d.spread(occurrences, ['*'], occurrences.rows) }} AS one
+FROM {{ d.spread(d, occurrences, ['*'], occurrences.rows) }} AS one
 JOIN {{ d.lookup(occurrences) }} AS other
     ON other.customer = one.customer AND other.origin = one.origin AND other.element > one.element
 WHERE {{ d.bit_and('one.marks', 'other.marks') }} <> 0 AND {{ d.remainder('one.element', batches) }} = {{ batch }}
