@@ -166,7 +166,7 @@ def test_a_key_is_the_same_on_every_engine_under_any_settings(db, kind):
 
 def test_a_view_without_keys_gains_them_under_a_view_of_the_user(db):
     result = db.mine(SHOP, min_count=1)
-    with result.reading() as tables:
+    with result.snapshot() as tables:
         columns = list(tables.columns("rules"))
         select = tables.engine.sql.measures_view("lines_rules", columns)
         kept = ", ".join(name for name in tables.columns("measures") if name != "rule_key")

@@ -123,7 +123,7 @@ def _print_result(result: sqlmine.Result) -> None:
     if not result.run.itemsets and not result.run.rules:
         return
     # Keeps one connection open, so that a database file is opened once.
-    with result.reading() as tables:
+    with result.snapshot() as tables:
         engine = tables.engine
         suffix, answer = first_answer(result)
         queried, columns, order = _QUERIES[suffix]

@@ -19,7 +19,7 @@ from sqlmine.results.readers.wording import finding_text, unit
 
 def read_content(result: ResultHandle, choice: Choice) -> dict[str, Any]:
     """The page's variables. A result without rules is shown by its itemsets."""
-    with result.reading() as tables:
+    with result.snapshot() as tables:
         if unknown := unknown_names(tables, choice.with_):
             raise InputError("\n".join(unknown))
         run = last_run(tables.engine, tables.name)

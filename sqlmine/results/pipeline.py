@@ -75,8 +75,8 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Read:
-    """A source that was read for the result `stored`."""
+class Intake:
+    """What a run has taken in for the result `stored`."""
 
     stored: Stored
     source: Source
@@ -87,14 +87,14 @@ def mine_in(run: Run, job: Job, more_tables: MoreTables | None = None) -> Publis
     """The whole pipeline, within a run's transaction."""
     with open_workplace(run, job.options) as workplace:
         if job.options.site:
-            read, found = _find_at_sites(workplace, job)
+            intake, found = _find_at_sites(workplace, job)
         else:
-            read = read_source(workplace, job)
-            found = find_itemsets(workplace.run, job.search, read.lines)
-        return publish_found(workplace, job, read, found, more_tables)
+            intake = read_source(workplace, job)
+            found = find_itemsets(workplace.run, job.search, intake.lines)
+        return publish_found(workplace, job, intake, found, more_tables)
 
 
-def read_source(workplace: Workplace, job: Job) -> Read:
+def read_source(workplace: Workplace, job: Job) -> Intake:
     """Claims the result's name, and brings the lines of the source to the workplace."""
     run = workplace.home
     reader = job.open(run.engine)
@@ -104,16 +104,16 @@ def read_source(workplace: Workplace, job: Job) -> Read:
         lines = workplace.take(lines)
         look_at_lines(workplace.run, reader, lines)
     workplace.tune()
-    return Read(stored, reader.source, lines)
+    return Intake(stored, reader.source, lines)
 
 
-def _find_at_sites(workplace: Workplace, job: Job) -> tuple[Read, Found]:
+def _find_at_sites(workplace: Workplace, job: Job) -> tuple[Intake, Found]:
     workplace.tune()
     with connected(job.options) as all_sites:
         readers = all_sites.each(lambda site: job.open(site.engine))
         stored = claim_result(workplace.home, job, readers[0].source)
         found, lines = sites.search_sites(workplace, job.search, all_sites, readers, job.bins)
-    return Read(stored, readers[0].source, lines), found
+    return Intake(stored, readers[0].source, lines), found
 
 
 @contextmanager
@@ -148,26 +148,26 @@ def claim_result(run: Run, job: Job, source: Source) -> Stored:
 
 
 def publish_found(
-    workplace: Workplace, job: Job, read: Read, found: Found, more_tables: MoreTables | None
+    workplace: Workplace, job: Job, intake: Intake, found: Found, more_tables: MoreTables | None
 ) -> Published:
     """Makes the rules, publishes the tables and records the run."""
-    run, stored, segments = workplace.home, read.stored, found.coding.segments
+    run, stored, segments = workplace.home, intake.stored, found.coding.segments
     log.info("Making rules")
-    tables = result_tables(workplace, job.search, found, read.lines)
+    tables = result_tables(workplace, job.search, found, intake.lines)
     for suffix, note in taken_names(stored, job.options).items():
         del tables[suffix]
         run.note(note)
     if job.options.fall_back:
-        tables |= pooled_tables(workplace, job.search, found, read.lines, tables.get("related"))
+        tables |= pooled_tables(workplace, job.search, found, intake.lines, tables.get("related"))
     contents = {**tables, **(more_tables(run, stored, tables) if more_tables else {})}
     rows = write_result(run, stored, contents, segments, "for a NULL basket key")
-    if not rows["rules"] and (advice := advise(workplace.run, job.options, found, read.lines)):
+    if not rows["rules"] and (advice := advise(workplace.run, job.options, found, intake.lines)):
         run.note(advice)
     advise_on_speed(run, job.options)
-    if read.lines.spec.columns:
-        run.details["bins"] = dict(read.lines.bins)
+    if intake.lines.spec.columns:
+        run.details["bins"] = dict(intake.lines.bins)
     counts = {"baskets": segments.baskets, "min_count": segments.min_count}
-    return record(run, job, read, **counts, itemsets=rows["itemsets"], rules=rows["rules"])
+    return record(run, job, intake, **counts, itemsets=rows["itemsets"], rules=rows["rules"])
 
 
 def write_result(
@@ -188,16 +188,16 @@ def write_result(
     return rows
 
 
-def record(run: Run, job: Job, read: Read, **counts: int) -> Published:
+def record(run: Run, job: Job, intake: Intake, **counts: int) -> Published:
     """Ends a run whose tables are written. `counts` are of its baskets, itemsets and rules."""
     # Runs of 0.2.0 did not list what they published, and an unchanged one repeats their details.
-    if "rules" in (suffixes := run.details.get("published", read.stored.own)):
-        note = write_function(run.engine, read.stored, job.options, suffixes, counts["rules"])
+    if "rules" in (suffixes := run.details.get("published", intake.stored.own)):
+        note = write_function(run.engine, intake.stored, job.options, suffixes, counts["rules"])
         if note and note not in run.details.get("notes", []):
             run.note(note)
     at_sites = [site["source_scans"] for site in run.details.get("sites", [])]
-    counts["source_scans"] = max(at_sites, default=run.engine.scans[read.source.sql])
-    options = replace(job.options, hierarchy=read.lines.spec.hierarchy).stored()
-    stored, origin = read.stored, read.source.origin
+    counts["source_scans"] = max(at_sites, default=run.engine.scans[intake.source.sql])
+    options = replace(job.options, hierarchy=intake.lines.spec.hierarchy).stored()
+    stored, origin = intake.stored, intake.source.origin
     recorded = record_run(run, stored, options, origin, **counts)
     return stored.name, job.then(run.engine, stored.name, recorded) if job.then else recorded

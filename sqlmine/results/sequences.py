@@ -5,7 +5,7 @@ from sqlmine.mining.sequences import find_sequences, read_events, sequence_table
 from sqlmine.mining.sequences.limits import Limits
 from sqlmine.mining.source.reading import reading
 from sqlmine.results import pipeline
-from sqlmine.results.pipeline import Job, Published, Read
+from sqlmine.results.pipeline import Intake, Job, Published
 from sqlmine.spec.sequences import SequenceOptions
 
 
@@ -31,5 +31,5 @@ def mine_sequences(run: Run, job: Job) -> Published:
         )
     run.details["name"] = stored.name.name  # tells the result from a copy, if it loses its comments
     counts = {"baskets": segments.baskets, "min_count": segments.min_count, "rules": 0}
-    read = Read(stored, reader.source, events.lines)
-    return pipeline.record(run, job, read, **counts, itemsets=rows["sequences"])
+    intake = Intake(stored, reader.source, events.lines)
+    return pipeline.record(run, job, intake, **counts, itemsets=rows["sequences"])

@@ -90,7 +90,7 @@ def first_answer(result: ResultHandle) -> tuple[str, Digest | Preview]:
         note = paths.READING_NOTE if leading else paths.NO_ORDER_STANDS_OUT
         return "sequences", Digest.numbered(leading, [note])
     listing = RULES if result.run.rules else ITEMSETS
-    with result.reading() as tables:
+    with result.snapshot() as tables:
         has_findings = listing is RULES and not listings.why_missing(result, tables, FINDINGS)
     if not has_findings:
         return listing.suffix, ChosenRows(result, listing, Choice(limit=_FIRST)).preview()

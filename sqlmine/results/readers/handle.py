@@ -94,7 +94,7 @@ class ResultHandle:
         return SEQUENCES in self.run.details.get("published", ())
 
     @contextmanager
-    def reading(self) -> Iterator[ResultTables]:
+    def snapshot(self) -> Iterator[ResultTables]:
         """The tables of one run, even while another run replaces them."""
         with self.database.transaction() as engine:
             yield ResultTables(engine, self.result_name, of_any_kind=True)

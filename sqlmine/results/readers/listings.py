@@ -87,7 +87,7 @@ class ChosenRows(Rows):
     def why_empty(self) -> str | None:
         """The reason that no row matches, if none does."""
         choice = replace(self._choice, limit=1)
-        with self._result.reading() as tables:
+        with self._result.snapshot() as tables:
             self._check_stored(tables)
             if tables.engine.count(chosen_rows(tables, self._listing, choice)):
                 return None

@@ -33,7 +33,7 @@ def after_steps(
     if isinstance(has, set | frozenset):
         raise InputError("A set has no order. Give the steps as a list.")
     named = parse_value("has", values.several(values.several(values.item)), has)
-    with result.reading() as tables:
+    with result.snapshot() as tables:
         engine, table = tables.engine, tables.table("sequences")
         if segment is None and "segment" in tables.columns("sequences"):
             raise missing_segment(tables, result.run.options["by"], "customer")

@@ -37,7 +37,7 @@ def table_query(result: ResultHandle, select: Callable[[ResultTables], str]) -> 
 
     @contextmanager
     def query() -> Iterator[tuple[ResultTables, str]]:
-        with result.reading() as tables:
+        with result.snapshot() as tables:
             yield tables, select(tables)
 
     return query

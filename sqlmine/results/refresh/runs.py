@@ -12,7 +12,7 @@ from sqlmine.mining.search import Found
 from sqlmine.mining.workplace import Workplace
 from sqlmine.queries import Query, WorkTable
 from sqlmine.results import pipeline, publish
-from sqlmine.results.pipeline import Job, Published, Read
+from sqlmine.results.pipeline import Intake, Job, Published
 from sqlmine.results.publish import Kept, RunRecord, Stored
 from sqlmine.results.publish.findings import lacks_findings
 from sqlmine.results.refresh import changes, ledger
@@ -58,19 +58,19 @@ def refresh_in(run: Run, job: Job, last: RunRecord, reason_to_start_over: str | 
 def mine_with_state(run: Run, job: Job, last: RunRecord | None = None) -> Published:
     """Builds on the state of the `last` run where it can, and keeps state for the next."""
     workplace, spec = Workplace(run, run), job.search
-    read = pipeline.read_source(workplace, job)
-    lines = read.lines
+    intake = pipeline.read_source(workplace, job)
+    lines = intake.lines
     state = delta = updated = None
     if last:
         try:
-            state = State.read(run, read.stored, last, lines)
+            state = State.read(run, intake.stored, last, lines)
             if spec.default_rules and last.rules > spec.default_rules:
                 raise CannotServe(_CHOSEN_AGAIN)
             delta = ledger.changed_baskets(run, lines, state)
-            if delta is None and lacks_findings(read.stored, spec.rules):
+            if delta is None and lacks_findings(intake.stored, spec.rules):
                 delta = ledger.no_change(run, state)
             if delta is None:
-                return _unchanged(run, job, read, last)
+                return _unchanged(run, job, intake, last)
             if CHOICE in last.details:
                 raise CannotServe(_CHOSEN_AGAIN)
             updated = _from_changes(run, spec, lines, state, delta)
@@ -84,7 +84,7 @@ def mine_with_state(run: Run, job: Job, last: RunRecord | None = None) -> Publis
     run.details["state"] = kept.state.describe(run, lines)
     changed = changes.Changes.of(job.options, state, kept.state)
     more_tables = partial(_more_tables, kept, changed if "refresh" in run.details else None)
-    return pipeline.publish_found(workplace, job, read, found, more_tables)
+    return pipeline.publish_found(workplace, job, intake, found, more_tables)
 
 
 def _in_full(run: Run, reason: str) -> None:
@@ -141,9 +141,9 @@ def _more_tables(
     return {**tables, **changed.table(run, stored, new)} if changed else tables
 
 
-def _unchanged(run: Run, job: Job, read: Read, last: RunRecord) -> Published:
+def _unchanged(run: Run, job: Job, intake: Intake, last: RunRecord) -> Published:
     """Records the run, and leaves all else but the last refresh's changes as it is."""
-    engine, stored = run.engine, read.stored
+    engine, stored = run.engine, intake.stored
     tables: dict[str, Query | Kept] = {
         suffix: Kept()
         for suffix, relation in stored.own.items()
@@ -155,4 +155,4 @@ def _unchanged(run: Run, job: Job, read: Read, last: RunRecord) -> Published:
     run.details = last.details | {"refresh": {"mode": "unchanged"}, "notes": notes}
     run.note(changes.sentence(run.details["refresh"]))
     counts = {name: getattr(last, name) for name in ("baskets", "min_count", "itemsets", "rules")}
-    return pipeline.record(run, job, read, **counts)
+    return pipeline.record(run, job, intake, **counts)
