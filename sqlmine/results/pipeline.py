@@ -20,7 +20,6 @@ from sqlmine.mining.run import Run, log
 from sqlmine.mining.search import Found
 from sqlmine.mining.sites.site import connected
 from sqlmine.mining.source import Source, needs_database, open_source
-from sqlmine.mining.source.reading import reading
 from sqlmine.mining.workplace import Workplace, open_workplace
 from sqlmine.queries import Query
 from sqlmine.results import publish
@@ -99,7 +98,7 @@ def read_source(workplace: Workplace, job: Job) -> Intake:
     run = workplace.home
     reader = job.open(run.engine)
     stored = claim_result(run, job, reader.source)
-    with reading(run.engine, reader.source):
+    with reader.source.querying(run.engine):
         lines = read_lines(run, reader, job.bins, once=workplace.run is not run)
         lines = workplace.take(lines)
         look_at_lines(workplace.run, reader, lines)

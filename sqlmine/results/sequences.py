@@ -3,7 +3,6 @@
 from sqlmine.mining.run import Run
 from sqlmine.mining.sequences import find_sequences, read_events, sequence_tables
 from sqlmine.mining.sequences.limits import Limits
-from sqlmine.mining.source.reading import reading
 from sqlmine.results import pipeline
 from sqlmine.results.pipeline import Intake, Job, Published
 from sqlmine.spec.sequences import SequenceOptions
@@ -14,7 +13,7 @@ def mine_sequences(run: Run, job: Job) -> Published:
     assert isinstance(job.options, SequenceOptions)
     reader = job.open(run.engine)
     stored = pipeline.claim_result(run, job, reader.source)
-    with reading(run.engine, reader.source):
+    with reader.source.querying(run.engine):
         events = read_events(run, reader, job.options.max_gap)
     run.engine.tune()
 

@@ -15,7 +15,6 @@ from sqlmine.mining.encode.sizes import encode_with_sizes
 from sqlmine.mining.search import limits
 from sqlmine.mining.sites.site import ArrowTable, Site, Sites, collect
 from sqlmine.mining.sites.values import SiteType, result_type, travels_as_text
-from sqlmine.mining.source.reading import reading
 from sqlmine.mining.workplace import Workplace, casts
 from sqlmine.queries import Query, WorkTable
 from sqlmine.spec.search import SearchSpec, Thresholds
@@ -159,7 +158,7 @@ def _send_values(site: Site, select: Query) -> ArrowTable:
 
 def _read(site: Site, reader: SourceReader, bins: Bins) -> SiteContents:
     run, engine = site.run, site.engine
-    with reading(engine, reader.source):
+    with reader.source.querying(engine):
         lines = read_lines(run, reader, bins)
     for column, ranges in lines.bins.items():
         if isinstance(ranges, dict):

@@ -99,6 +99,12 @@ class Source:
         found = matching(name, list(by_name))
         return by_name[found[0]] if len(found) == 1 else None
 
+    @contextmanager
+    def querying(self, engine: Engine) -> Iterator[None]:
+        """A block whose statements run the user's own SQL on the user's own data."""
+        with as_bad_input(self.title), engine.running_users_sql():
+            yield
+
     def full_name(self, column: Column) -> str:
         return self.full_names.get(column.name, column.name)
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlmine.errors import InputError
 from sqlmine.mining.baskets.layouts import layout_lines
-from sqlmine.mining.source.reading import reading
 from sqlmine.queries import Query
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.reader_run import ReaderRun, start_reader
@@ -36,7 +35,7 @@ def baskets_of_rule(
         run, engine = reader.run, reader.run.engine
         rule = _rule(reader, named)
         source = reader.open(reader.mined_source() if given is None else given, "baskets")
-        with reading(engine, source.source):
+        with source.source.querying(engine):
             # Plain lines need no work table, so a role that may only read can use them.
             is_plain = not (reader.spec.hierarchy is not None or reader.spec.near)
             lines = layout_lines(run, source, reader.bins) if is_plain else reader.read(source)

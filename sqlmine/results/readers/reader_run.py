@@ -12,7 +12,6 @@ from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Coding, count_item_lines, count_segments
 from sqlmine.mining.run import Run, log
 from sqlmine.mining.source import Source, open_source
-from sqlmine.mining.source.reading import reading
 from sqlmine.queries import Query
 from sqlmine.results.publish import RunRecord, last_run
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
@@ -78,7 +77,7 @@ class ReaderRun:
         return self.record.source
 
     def read(self, source: SourceReader) -> Lines:
-        with reading(self.run.engine, source.source):
+        with source.source.querying(self.run.engine):
             lines = read_lines(self.run, source, self.bins)
         self.run.engine.tune()
         return lines
@@ -101,7 +100,7 @@ class ReaderRun:
     ) -> Coding:
         """Gives a code to each of the result's items that the SELECT `known` lists."""
         engine = self.run.engine
-        with reading(self.run.engine, source):
+        with source.querying(self.run.engine):
             segments = count_segments(self.run, lines, Thresholds())
             item_lines = count_item_lines(self.run, lines, segments)
         items = engine.scratch(
