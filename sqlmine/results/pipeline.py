@@ -10,7 +10,7 @@ from sqlmine.engines import Access, Database, Engine
 from sqlmine.errors import ReloadedError
 from sqlmine.mining import sites
 from sqlmine.mining.algorithms import find_itemsets
-from sqlmine.mining.baskets import Lines, SourceReader, read_lines
+from sqlmine.mining.baskets import LineReader, Lines, read_lines
 from sqlmine.mining.baskets.first_look import look_at_lines
 from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Segments
@@ -67,10 +67,10 @@ class Job:
     def search(self) -> SearchSpec:
         return SearchSpec.of(self.options)
 
-    def open(self, engine: Engine) -> SourceReader:
+    def open(self, engine: Engine) -> LineReader:
         spec = self.options.source if isinstance(self.options, SequenceOptions) else self.options
         source = open_source(engine, self.source, spec)
-        return SourceReader(engine, source, spec, self.refuses_doubts)
+        return LineReader(engine, source, spec, self.refuses_doubts)
 
 
 @dataclass(frozen=True)

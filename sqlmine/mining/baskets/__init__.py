@@ -7,17 +7,17 @@ from typing import Any
 from sqlmine.errors import InputError
 from sqlmine.mining.baskets.hierarchy import with_ancestors
 from sqlmine.mining.baskets.layouts import layout_lines
-from sqlmine.mining.baskets.lines import Lines, SourceReader, stratum_columns
+from sqlmine.mining.baskets.lines import LineReader, Lines, stratum_columns
 from sqlmine.mining.baskets.spatial import spatial_lines
 from sqlmine.mining.baskets.temporal import temporal_lines
 from sqlmine.mining.run import Run
 from sqlmine.passwords import masked
 
-__all__ = ["Lines", "SourceReader", "read_lines", "report_reading"]
+__all__ = ["LineReader", "Lines", "read_lines", "report_reading"]
 
 
 def read_lines(
-    run: Run, reader: SourceReader, bins: Mapping[str, Any], *, once: bool = False
+    run: Run, reader: LineReader, bins: Mapping[str, Any], *, once: bool = False
 ) -> Lines:
     """The basket lines of a source.
 
@@ -53,7 +53,7 @@ def read_lines(
     return lines
 
 
-def report_reading(run: Run, reader: SourceReader) -> None:
+def report_reading(run: Run, reader: LineReader) -> None:
     """Passes on what was doubted or noted when the source was opened."""
     source, options = reader.source, reader.options
     if source.file:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import floor
 
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets.lines import SourceReader
+from sqlmine.mining.baskets.lines import LineReader
 from sqlmine.mining.run import Run
 from sqlmine.passwords import masked
 from sqlmine.queries import Query
@@ -25,7 +25,7 @@ class Clock:
     given: Interval | None
 
     @classmethod
-    def read(cls, reader: SourceReader, flag: str, given: Interval | None) -> "Clock":
+    def read(cls, reader: LineReader, flag: str, given: Interval | None) -> "Clock":
         dialect, written = reader.engine.sql.dialect, str(reader.options.time)
         time, column = reader.expression("time", written)
         scale = 1 if column.kind == "integer" else _MICROSECONDS

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sqlmine.mining.baskets.lines import Lines, SourceReader
+from sqlmine.mining.baskets.lines import LineReader, Lines
 from sqlmine.mining.baskets.odd_items import counts_up, doubt_about_items, shown
 from sqlmine.mining.run import Run
 from sqlmine.mining.source import Source
@@ -16,7 +16,7 @@ _TABLE_ROWS = 80
 _Baskets = dict[tuple[str, ...], dict[str, str]]
 
 
-def look_at_lines(run: Run, reader: SourceReader, lines: Lines) -> None:
+def look_at_lines(run: Run, reader: LineReader, lines: Lines) -> None:
     engine, source, options = run.engine, reader.source, lines.spec
     if options.time or options.near:
         return

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets.lines import Lines, SourceReader
+from sqlmine.mining.baskets.lines import LineReader, Lines
 from sqlmine.mining.baskets.wide import wide_rows
 from sqlmine.mining.run import Run
 from sqlmine.mining.source.relation import ROW_NUMBER
@@ -17,7 +17,7 @@ from sqlmine.queries import Query
 _OWN_LABELS = "@ITEM"
 
 
-def layout_lines(run: Run, reader: SourceReader, bins: Mapping[str, Any]) -> Lines:
+def layout_lines(run: Run, reader: LineReader, bins: Mapping[str, Any]) -> Lines:
     """The lines of a source in the layout that the options name."""
     source, file = reader.source, reader.source.file
     if file and file.basket_column and not (reader.refuses_doubts or len(source.columns) > 1):
@@ -43,7 +43,7 @@ def layout_lines(run: Run, reader: SourceReader, bins: Mapping[str, Any]) -> Lin
     return _long_lines(reader)
 
 
-def _long_lines(reader: SourceReader) -> Lines:
+def _long_lines(reader: LineReader) -> Lines:
     source, options = reader.source, reader.options
     if not (options.basket and options.item):
         names = ", ".join(map(source.full_name, source.columns))
@@ -60,7 +60,7 @@ def _long_lines(reader: SourceReader) -> Lines:
     return replace(lines, scan=scan) if lines.is_table else lines
 
 
-def _array_lines(reader: SourceReader, name: str) -> Lines:
+def _array_lines(reader: LineReader, name: str) -> Lines:
     text, dialect = reader.engine.text, reader.engine.sql.dialect
     source = reader.source
     name, *fields = items_path(name, list(map(source.full_name, source.columns)))
@@ -97,7 +97,7 @@ def _labelled(run: Run, lines: Lines, labels: dict[str, str]) -> Lines:
     return replace(lines, relation=select.subquery, spec=replace(lines.spec, label=_OWN_LABELS))
 
 
-def _keyed(reader: SourceReader) -> tuple[SourceReader, dict[str, str]]:
+def _keyed(reader: LineReader) -> tuple[LineReader, dict[str, str]]:
     """The key of --basket, or else each row's number.
 
     Rows are numbered before --where, so that a basket keeps its number when the filter changes.
@@ -111,6 +111,6 @@ def _keyed(reader: SourceReader) -> tuple[SourceReader, dict[str, str]]:
     return replace(reader, source=source), {"basket_1": ROW_NUMBER}
 
 
-def _element_lines(reader: SourceReader, rows: Query, keys: dict[str, str], item: str) -> Lines:
+def _element_lines(reader: LineReader, rows: Query, keys: dict[str, str], item: str) -> Lines:
     select = reader.engine.sql.element_lines(rows, list(keys), [*keys, *reader.attributes()], item)
     return reader.lines(select.subquery, list(keys))

@@ -65,7 +65,7 @@ def stratum_columns(options: SourceSpec) -> list[str]:
 
 
 @dataclass(frozen=True)
-class SourceReader:
+class LineReader:
     """Turns the options that name columns and expressions into SQL over a source."""
 
     engine: Engine

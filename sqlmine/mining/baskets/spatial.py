@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import hypot, pi, sin
 
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets.lines import Lines, SourceReader, describing_columns
+from sqlmine.mining.baskets.lines import LineReader, Lines, describing_columns
 from sqlmine.mining.run import Run
 from sqlmine.queries import Query, WorkTable
 
@@ -38,7 +38,7 @@ class Grid:
         return self.radius * 0.5001
 
 
-def spatial_lines(run: Run, reader: SourceReader) -> Lines:
+def spatial_lines(run: Run, reader: LineReader) -> Lines:
     engine, sql, options = run.engine, run.engine.sql, reader.options
     assert options.radius
     on_globe = _is_on_globe(run, reader)
@@ -80,7 +80,7 @@ def spatial_lines(run: Run, reader: SourceReader) -> Lines:
     return replace(lines, relation=select.subquery, is_table=True)
 
 
-def _is_on_globe(run: Run, reader: SourceReader) -> bool:
+def _is_on_globe(run: Run, reader: LineReader) -> bool:
     options = reader.options
     first, second = options.near
     # An expression may mention a longitude and yet project it onto a plane.
@@ -108,7 +108,7 @@ def _name_degrees(east: str, north: str) -> bool:
     return is_pair or (says(east, _LONGITUDE) and says(north, _LATITUDE))
 
 
-def _check_radius(reader: SourceReader, lines: Lines, radius: float) -> None:
+def _check_radius(reader: LineReader, lines: Lines, radius: float) -> None:
     width, height = reader.engine.row(reader.engine.sql.map_size(lines))
     if 0 < hypot(width or 0, height or 0) <= radius:
         reader.doubt(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sqlmine.errors import LimitError
 from sqlmine.mining.baskets.clock import Clock
-from sqlmine.mining.baskets.lines import Lines, SourceReader, SpelledOut, describing_columns
+from sqlmine.mining.baskets.lines import LineReader, Lines, SpelledOut, describing_columns
 from sqlmine.mining.run import Run
 
 # Past both of these, the interval is so long that nearly everything follows everything.
@@ -12,7 +12,7 @@ _MOST_LINES = 100_000_000
 _MOST_LINES_PER_EVENT = 100
 
 
-def temporal_lines(run: Run, reader: SourceReader) -> Lines:
+def temporal_lines(run: Run, reader: LineReader) -> Lines:
     engine, sql, options = run.engine, run.engine.sql, reader.options
     clock = Clock.read(reader, "--within", options.within)
     keys = reader.keys()

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlmine.engines import Column, Engine, file_reader
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets.lines import SourceReader
+from sqlmine.mining.baskets.lines import LineReader
 from sqlmine.mining.baskets.ranges import Ranges, equal_ranges
 from sqlmine.mining.source.relation import ROW_NUMBER, Source
 from sqlmine.queries import Query, WorkTable
@@ -21,7 +21,7 @@ _FLAG = "flag"
 _NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d{1,3})?")
 
 
-def wide_rows(reader: SourceReader, keys: dict[str, str], bins: Bins) -> tuple[Query, Bins]:
+def wide_rows(reader: LineReader, keys: dict[str, str], bins: Bins) -> tuple[Query, Bins]:
     """A subquery with each record's key and attributes, and its items as an array.
 
     It comes with the `bins`, and those of the columns that they lacked.
@@ -47,9 +47,7 @@ def wide_rows(reader: SourceReader, keys: dict[str, str], bins: Bins) -> tuple[Q
     return engine.sql.wide_rows(rows, [*keys, *reader.attributes()], items).subquery, bins
 
 
-def _rows_made_locally(
-    reader: SourceReader, keys: dict[str, str], bins: Bins
-) -> tuple[Query, Bins]:
+def _rows_made_locally(reader: LineReader, keys: dict[str, str], bins: Bins) -> tuple[Query, Bins]:
     """DuckDB makes the items of a file: a server limits the number and the names of columns."""
     engine, source, options = reader.engine, reader.source, reader.options
     row = {ROW_NUMBER: ROW_NUMBER}
@@ -64,11 +62,11 @@ def _rows_made_locally(
             )
             records = f"(FROM {records} SEMI JOIN {passing} USING ({ROW_NUMBER}))"
         whole = replace(Source.describe(local, records, source.title, "", None), file=source.file)
-        names = tuple(column.name for column in _item_columns(SourceReader(local, whole, options)))
+        names = tuple(column.name for column in _item_columns(LineReader(local, whole, options)))
         only_items = SourceSpec(
             columns=names, as_text=options.as_text, bins=options.bins, layout=options.layout
         )
-        wide, bins = wide_rows(SourceReader(local, whole, only_items), row, bins)
+        wide, bins = wide_rows(LineReader(local, whole, only_items), row, bins)
         items = engine.transfer.load("record_items", local.transfer.stream(f"FROM {wide}"))
     return Query.of(
         "(SELECT * FROM {} AS records JOIN {} AS listed USING ({}))", rows, items, ROW_NUMBER
@@ -95,7 +93,7 @@ def ranged_item(name: str, bins: Bins) -> str:
     return f"{column}={Ranges(**bins[column]).label(Decimal(number))}"
 
 
-def _item_columns(reader: SourceReader) -> list[Column]:
+def _item_columns(reader: LineReader) -> list[Column]:
     source, options = reader.source, reader.options
     if options.columns == ("*",):
         in_use = (
@@ -128,7 +126,7 @@ def _value(engine: Engine, column: Column) -> str:
 
 
 def _with_missing_bins(
-    reader: SourceReader, rows: WorkTable, numbers: dict[str, Column], bins: dict[str, Any]
+    reader: LineReader, rows: WorkTable, numbers: dict[str, Column], bins: dict[str, Any]
 ) -> Bins:
     engine = reader.engine
     are_flags = engine.row(engine.sql.flag_columns(rows, list(numbers)))

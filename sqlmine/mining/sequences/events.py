@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sqlmine.mining.baskets import Lines, SourceReader, report_reading
+from sqlmine.mining.baskets import LineReader, Lines, report_reading
 from sqlmine.mining.baskets.clock import Clock
 from sqlmine.mining.baskets.layouts import layout_lines
 from sqlmine.mining.run import Run
@@ -18,14 +18,14 @@ class Events:
 
 
 @dataclass(frozen=True)
-class _TimedReader(SourceReader):
+class _TimedReader(LineReader):
     moment: str = ""
 
     def attributes(self) -> dict[str, str]:
         return super().attributes() | {"moment": self.moment}
 
 
-def read_events(run: Run, reader: SourceReader, max_gap: Interval | None) -> Events:
+def read_events(run: Run, reader: LineReader, max_gap: Interval | None) -> Events:
     """`reader` takes each customer for one basket."""
     engine, sql = run.engine, run.engine.sql
     report_reading(run, reader)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlmine.engines import Database
 from sqlmine.errors import InputError
 from sqlmine.mining.algorithms.apriori import code_frequent, search_with
-from sqlmine.mining.baskets import Lines, SourceReader
+from sqlmine.mining.baskets import LineReader, Lines
 from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.run import Run
 from sqlmine.mining.search import Found
@@ -53,7 +53,7 @@ def _check_distinct(sites: Sites) -> None:
 
 
 def search_sites(
-    workplace: Workplace, spec: SearchSpec, sites: Sites, readers: list[SourceReader], bins: Bins
+    workplace: Workplace, spec: SearchSpec, sites: Sites, readers: list[LineReader], bins: Bins
 ) -> tuple[Found, Lines]:
     """The frequent itemsets of all sites' baskets together, and lines that give --label."""
     run = workplace.run
@@ -75,7 +75,7 @@ def search_sites(
     return found, lines
 
 
-def _record(run: Run, sites: Sites, readers: list[SourceReader]) -> None:
+def _record(run: Run, sites: Sites, readers: list[LineReader]) -> None:
     for site, reader in zip(sites, readers, strict=True):
         site.traffic.source_scans = site.engine.scans[reader.source.sql]
         for note in site.run.details.get("notes", []):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlmine.engines import Column
 from sqlmine.errors import InputError
 from sqlmine.mining import encode
-from sqlmine.mining.baskets import Lines, SourceReader, read_lines
+from sqlmine.mining.baskets import LineReader, Lines, read_lines
 from sqlmine.mining.baskets.lines import describing_columns
 from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Baskets, Coding, Segments
@@ -50,7 +50,7 @@ class Catalog:
         workplace: Workplace,
         spec: SearchSpec,
         sites: Sites,
-        readers: list[SourceReader],
+        readers: list[LineReader],
         bins: Bins,
     ) -> None:
         self._run = run = workplace.run
@@ -156,7 +156,7 @@ def _send_values(site: Site, select: Query) -> ArrowTable:
     return site.send(casts.converted(site.engine, select.subquery, carried))
 
 
-def _read(site: Site, reader: SourceReader, bins: Bins) -> SiteContents:
+def _read(site: Site, reader: LineReader, bins: Bins) -> SiteContents:
     run, engine = site.run, site.engine
     with reader.source.querying(engine):
         lines = read_lines(run, reader, bins)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmine.engines import Engine
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets import Lines, SourceReader
+from sqlmine.mining.baskets import LineReader, Lines
 from sqlmine.mining.encode import Coding
 from sqlmine.passwords import is_masked
 from sqlmine.queries import WorkTable
@@ -22,7 +22,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class SidedReader(SourceReader):
+class SidedReader(LineReader):
     """Reads the lines of both sides. Each has its `side`, and says whether it `is_mined`."""
 
     a: str = ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlmine.engines import Access, Column
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets import Lines, SourceReader, read_lines
+from sqlmine.mining.baskets import LineReader, Lines, read_lines
 from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Coding, count_item_lines, count_segments
 from sqlmine.mining.run import Run, log
@@ -50,7 +50,7 @@ class ReaderRun:
     def bins(self) -> Bins:
         return dict(self.record.details.get("bins") or {})
 
-    def open(self, source: Any, command: str) -> SourceReader:
+    def open(self, source: Any, command: str) -> LineReader:
         if "time" in self.record.options:
             raise InputError(
                 f"{command} cannot use a result mined with --time, whose rules are about events"
@@ -62,7 +62,7 @@ class ReaderRun:
         is_stored_key = list(options.basket) == self.record.options.get("basket")
         if is_stored_key and not options.item and not any(map(opened.find, options.basket)):
             options = replace(options, basket=())
-        return SourceReader(self.run.engine, opened, options)
+        return LineReader(self.run.engine, opened, options)
 
     def mined_source(self) -> str:
         if "site" in self.record.options:
@@ -76,7 +76,7 @@ class ReaderRun:
             )
         return self.record.source
 
-    def read(self, source: SourceReader) -> Lines:
+    def read(self, source: LineReader) -> Lines:
         with source.source.querying(self.run.engine):
             lines = read_lines(self.run, source, self.bins)
         self.run.engine.tune()
