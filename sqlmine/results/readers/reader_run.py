@@ -7,12 +7,11 @@ from typing import Any
 
 from sqlmine.engines import Access, Column
 from sqlmine.errors import InputError
-from sqlmine.mining.baskets import Lines, SourceReader, read_lines
+from sqlmine.mining.baskets import LineReader, Lines, read_lines
 from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Coding, count_item_lines, count_segments
 from sqlmine.mining.run import Run, log
 from sqlmine.mining.source import Source, open_source
-from sqlmine.mining.source.reading import reading
 from sqlmine.queries import Query
 from sqlmine.results.publish import RunRecord, last_run
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
@@ -51,7 +50,7 @@ class ReaderRun:
     def bins(self) -> Bins:
         return dict(self.record.details.get("bins") or {})
 
-    def open(self, source: Any, command: str) -> SourceReader:
+    def open(self, source: Any, command: str) -> LineReader:
         if "time" in self.record.options:
             raise InputError(
                 f"{command} cannot use a result mined with --time, whose rules are about events"
@@ -63,7 +62,7 @@ class ReaderRun:
         is_stored_key = list(options.basket) == self.record.options.get("basket")
         if is_stored_key and not options.item and not any(map(opened.find, options.basket)):
             options = replace(options, basket=())
-        return SourceReader(self.run.engine, opened, options)
+        return LineReader(self.run.engine, opened, options)
 
     def mined_source(self) -> str:
         if "site" in self.record.options:
@@ -77,8 +76,8 @@ class ReaderRun:
             )
         return self.record.source
 
-    def read(self, source: SourceReader) -> Lines:
-        with reading(self.run.engine, source.source):
+    def read(self, source: LineReader) -> Lines:
+        with source.source.querying(self.run.engine):
             lines = read_lines(self.run, source, self.bins)
         self.run.engine.tune()
         return lines
@@ -101,7 +100,7 @@ class ReaderRun:
     ) -> Coding:
         """Gives a code to each of the result's items that the SELECT `known` lists."""
         engine = self.run.engine
-        with reading(self.run.engine, source):
+        with source.querying(self.run.engine):
             segments = count_segments(self.run, lines, Thresholds())
             item_lines = count_item_lines(self.run, lines, segments)
         items = engine.scratch(
