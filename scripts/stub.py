@@ -31,7 +31,7 @@ def stub() -> str:
                     given = [each for each in macro.args if each.name != "d"]
                     shared[name] = _method(name, given, len(macro.defaults), "Query")
     methods = ["".join(each[name] for name in sorted(each)) for each in (shared, fragments)]
-    return _START + "\nclass Dialect:\n".join(methods)
+    return _START + "\nclass Dialect:\n    threads: int\n".join(methods)
 
 
 def _method(name: str, parameters: list[nodes.Name], defaults: int, returns: str) -> str:
