@@ -101,6 +101,23 @@ class SqlText:
                 )
         return tree, sql
 
+    def names_in(self, expression: str, as_numbers: bool = False) -> set[str]:
+        """The names in an expression, in lower case, or only those that stand for numbers."""
+        try:
+            found = sqlglot.parse_one(expression, read=self.dialect).find_all(exp.Identifier)
+        except SqlglotError:
+            return set()
+        return {each.name.lower() for each in found if not as_numbers or _is_number(each)}
+
+    def element_fields(self, type_name: str) -> list[str] | None:
+        """The fields that an array's type names for its elements. None if it is text or JSON."""
+        if not re.fullmatch(r"(?is)(?!jsonb?\[).*\[\d*\]|array<.*", type_name):
+            return None
+        if "struct" not in type_name.lower():
+            return []
+        element = exp.DataType.build(type_name, self.dialect, udt=True).expressions[0]
+        return [field.name for field in element.expressions]
+
     def from_first_bracket(self, statement: str) -> str:
         tokens = self.dialect.tokenize(statement)
         return statement[next(t.start for t in tokens if t.token_type == TokenType.L_PAREN) :]
@@ -126,3 +143,10 @@ class SqlText:
                 is_name = False
             before = kind
         return {(name[-2], name[-1]) for name in names}
+
+
+def _is_number(name: exp.Identifier) -> bool:
+    around = name.find_ancestor(exp.Binary, exp.Func, exp.Between, exp.In, exp.Neg)
+    if isinstance(around, exp.Predicate | exp.Coalesce):
+        return any(each.is_number for each in around.iter_expressions())
+    return isinstance(around, exp.Mul | exp.Div | exp.Add | exp.Sub | exp.Neg | exp.Abs | exp.Round)
