@@ -236,6 +236,7 @@ def test_totals_and_repeated_headers_are_no_baskets(save, cli):
         ("7 1.10", [7, Decimal("1.10")]),
         ("1e3 0.1234567891", [1000.0, 0.1234567891]),
         ("1 12345678901234567890123", ["1", "12345678901234567890123"]),
+        ("1e3 NaN", [1000.0, None]),
         ("TRUE false", [True, False]),
         ("NA US", ["NA", "US"]),
         ("2024-01-31 null", [date(2024, 1, 31), None]),
@@ -333,6 +334,25 @@ def test_a_broken_file_is_named_with_its_fault(save, name, content, message):
 )
 def test_headers_counts_and_keys_of_basket_files_are_no_items(save, text, baskets):
     assert [items for (items,) in read(save(text), **BY_LINE)] == baskets
+
+
+@pytest.mark.parametrize("above", [1, 1500])
+def test_a_quote_left_open_in_a_basket_loses_no_lines_silently(save, above):
+    with pytest.raises(InputError, match=f"quote on line {above + 1:,} "):
+        read(save('a,"b"\n' * above + 'a,"b\nc,d\n'), **BY_LINE)
+
+
+def test_a_table_may_have_spaces_between_cells_or_no_rows_or_many_lines_in_a_cell(save):
+    path = save('order product\n1  "a b"\n')
+    assert read(path, separator="space", **BY_ORDER) == [(1, "a b")]
+    assert read(save("order,product\n"), **BY_ORDER) == []
+    path = save("order,product\n" + '1,"a\nb\nc\nd"\n' * 400)
+    assert read(path, **BY_ORDER) == [(1, "a\nb\nc\nd")] * 400
+
+
+def test_a_row_past_the_limit_is_refused(save):
+    with pytest.raises(InputError, match=r"Row 3 .* longer than 8 MB"):
+        read(save(f"order,product\n1,a\n1,{'b' * 9_000_000}\n2,a\n"), **BY_ORDER)
 
 
 def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):

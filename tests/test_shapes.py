@@ -144,6 +144,16 @@ REMEDIES = [
     (lists("a;b", "a;b", "c"), "--items tags --split ,", "--split ';'", "--items tags", THREE),
     (lists("[1 2]", "[1 2]", "[3]"), "--items tags", "--split space", "--items tags", "12, 12, 3"),
     (lists('[{"sku": "a", "n": 1}]'), "--items tags", "--items tags.sku", "", "a"),
+    (
+        lists("['a']", "['a']"),
+        "--columns tags",
+        "--as-text '*'",
+        "--columns tags",
+        [["tags=['a']"]] * 2,
+    ),
+    ('"a,b"\n"a,b"\nc\n', L, "--no-header --items column1 --split ','", "", THREE),
+    ("a,b,c\nx,x,\nx,x,\n,,x\n", L, "--layout matrix", "", THREE),
+    ("order,product\n#REF!,a\n7,b\n", B, "--as-text order", B, "a, b"),
     ("order,product\n1.2E+18,a\n1.2E+18,b\n", B, "--as-text order", B, "ab"),
 ]
 
@@ -319,7 +329,7 @@ def test_amounts_that_disagree_are_refused_without_a_remedy_that_would_fail(tmp_
 def test_a_formula_that_failed_is_no_amount(tmp_path):
     rows = [("order", "product", "price", "other"), (1, "a", "#N/A", "#REF!"), (1, "b", "#DIV/0!")]
     path = workbook(tmp_path / "in.xlsx", sales=rows)
-    with pytest.raises(InputError, match='"#DIV/0!" in the cell C3'):
+    with pytest.raises(InputError, match=r'"price" .* but also "#DIV/0!"'):
         mine(path, value="price", **BY_ORDER)
     assert_exact(mine(path, **BY_ORDER), ["ab"])
 
@@ -370,6 +380,8 @@ def test_frames_of_padded_cells_and_series_of_lists_are_baskets(db):
     assert_exact(mine(padded, db.target, layout="baskets"), baskets)
     for series in (pd.Series(baskets), pl.Series(baskets), pl.Series(baskets).to_pandas()):
         assert_exact(mine(series, db.target), baskets)
+    with pytest.raises(InputError, match="--layout matrix"):
+        mine(pd.DataFrame([[1, 1, 0], [1, 1, 0], [0, 0, 1]]), db.target, layout="baskets")
     with pytest.raises(InputError, match="--layout baskets"):
         mine(pd.DataFrame([["a", "b"], ["b", "a"], ["c", None]]), db.target, columns="*")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlmine.engines import DEFAULT_DATABASE, Database
 from sqlmine.errors import SqlmineError, suggestion
-from sqlmine.mining.source import files, is_address, is_query
+from sqlmine.mining.source import files, is_query
 from sqlmine.project import variables
 from sqlmine.project.document import Entry, Place, read_document
 from sqlmine.results.readers import refills
@@ -157,7 +157,7 @@ def _argument(key: str, entry: Entry) -> Any:
 def _source(entry: Entry) -> str:
     source = variables.literal(entry)
     path = _beside(entry.place.file, source)
-    if not os.path.isfile(path) and (is_query(source) or is_address(source)):  # noqa: PTH113
+    if not os.path.isfile(path) and (is_query(source) or files.is_address(source)):  # noqa: PTH113
         return source
     # A file in the current folder must not be read for one that is missing beside the project.
     folders = (entry.place.file.parent, Path())

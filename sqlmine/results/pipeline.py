@@ -20,7 +20,7 @@ from sqlmine.mining.run import Run, log
 from sqlmine.mining.search import Found
 from sqlmine.mining.sites.site import connected
 from sqlmine.mining.source import Source, needs_database, open_source
-from sqlmine.mining.source.reading import reading
+from sqlmine.mining.source.relation import reading
 from sqlmine.mining.workplace import Workplace, open_workplace
 from sqlmine.queries import Query
 from sqlmine.results import publish

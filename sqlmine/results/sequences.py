@@ -3,7 +3,7 @@
 from sqlmine.mining.run import Run
 from sqlmine.mining.sequences import find_sequences, read_events, sequence_tables
 from sqlmine.mining.sequences.limits import Limits
-from sqlmine.mining.source.reading import reading
+from sqlmine.mining.source.relation import reading
 from sqlmine.results import pipeline
 from sqlmine.results.pipeline import Job, Published, Read
 from sqlmine.spec.sequences import SequenceOptions

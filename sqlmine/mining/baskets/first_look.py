@@ -3,11 +3,11 @@
 from functools import partial
 
 from sqlmine.mining.baskets.lines import Lines, SourceReader
-from sqlmine.mining.baskets.odd_items import counts_up, doubt_about_items, shown
+from sqlmine.mining.baskets.odd_items import doubt_about_items, shown
 from sqlmine.mining.run import Run
 from sqlmine.mining.source import Source
-from sqlmine.mining.source.shapes.lists import doubt_about_objects
-from sqlmine.mining.source.shapes.orders import SAMPLE_ROWS
+from sqlmine.mining.source.doubts import MANY, SAMPLE_ROWS, counts_up
+from sqlmine.mining.source.lists import doubt_about_objects
 
 _SHOWN_ITEMS = 8
 # A table's lines stay in its database, but for these few.
@@ -36,7 +36,8 @@ def look_at_lines(run: Run, reader: SourceReader, lines: Lines) -> None:
     if source.file:
         if doubt:
             reader.doubt(doubt)
-        if options.item and counts_up(items):
+        cells = [item for basket in items for item in basket]
+        if options.item and len(cells) >= MANY and counts_up(cells):
             run.note(f'The column "{options.item}" counts up, as row numbers do: check --item.')
     else:
         # A table holds what its owner put there, so it is never refused.

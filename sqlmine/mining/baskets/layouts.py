@@ -8,8 +8,8 @@ from sqlmine.errors import InputError
 from sqlmine.mining.baskets.lines import Lines, SourceReader
 from sqlmine.mining.baskets.wide import wide_rows
 from sqlmine.mining.run import Run
+from sqlmine.mining.source.lists import field_items
 from sqlmine.mining.source.relation import ROW_NUMBER
-from sqlmine.mining.source.shapes.lists import field_items
 from sqlmine.mining.source.uses import items_path
 from sqlmine.queries import Query
 

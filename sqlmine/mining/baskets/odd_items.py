@@ -3,15 +3,15 @@
 import json
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from sqlmine.mining.source import Source
-from sqlmine.mining.source.shapes.orders import as_option
+from sqlmine.mining.source.doubts import as_option
 from sqlmine.spec.source import SourceSpec
 
 _SHOWN_CHARACTERS = 40
-_FEWEST_COUNTED = 20
-_SEPARATORS = ",;|\t:"
+_SEPARATED = {each: f".+{re.escape(each)}.+" for each in ",;|\t:"} | {" ": r"\d+( +\d+)+"}
 _PIECE_OF_LIST = "|".join(
     (
         r"""[\[{(]\s*['"].*|.*['"]\s*[\]}]|'.*'""",  # in quotes
@@ -27,11 +27,11 @@ def shown(text: str) -> str:
     return json.dumps(short, ensure_ascii=False)
 
 
-def counts_up(baskets: list[list[str]]) -> bool:
-    items = [item for basket in baskets for item in basket]
-    if len(items) < _FEWEST_COUNTED or not re.fullmatch(r"\d{1,18}", items[0]):
-        return False
-    return items == [str(int(items[0]) + place) for place in range(len(items))]
+class _Sign(NamedTuple):
+    pattern: str  # of an item
+    share: float  # of the baskets, and at least two, must hold such an item
+    doubt: str  # the cause and the remedy
+    needs_single: bool = False  # whether it counts only where no basket has two items
 
 
 def doubt_about_items(
@@ -42,38 +42,38 @@ def doubt_about_items(
 ) -> str | None:
     """`baskets` are the first ones. Items that came in an array are taken as they are."""
     cut = source.file and source.file.cut_column
-    name = cut or options.item or (options.split and options.items)
+    name = cut or options.item or (options.split and options.items) or (options.columns and "*")
     if not name or source.find(name) in map(source.find, options.as_text):
         return None
-    keep = f"If the items are right, use --as-text {as_option([name])}."
-
-    def found_in(share: float, pattern: str) -> str | None:
-        """The start of a message, if that share of the baskets hold an item like the pattern."""
-        fits = re.compile(pattern, re.DOTALL).fullmatch
-        found = [item for basket in baskets if (item := next(filter(fits, basket), None))]
-        is_common = len(found) >= max(share * len(baskets), 2)
-        return f"The items of {source.title}, such as {shown(found[0])}," if is_common else None
-
-    if start := found_in(0.6, _PIECE_OF_LIST):
-        return f"{start} are lists or pieces of lists. {_as_lists(source, options)} {keep}"
     are_single = max(map(len, baskets)) == 1
-    patterns = {each: f".+{re.escape(each)}.+" for each in _SEPARATORS} | {" ": r"\d+( +\d+)+"}
-    for separator, pattern in patterns.items():
-        start = found_in(0.9, pattern) if not options.item and len(baskets) > 2 else None
-        if not start and are_single and found_in(0.5, pattern) and are_all_single():
-            start = found_in(0.5, pattern)
-        if start:
+    for sign in _signs(source, options, len(baskets)):
+        fits = re.compile(sign.pattern, re.DOTALL).fullmatch
+        found = [item for basket in baskets if (item := next(filter(fits, basket), None))]
+        is_common = len(found) >= max(sign.share * len(baskets), 2)
+        if is_common and (not sign.needs_single or (are_single and are_all_single())):
             return (
-                f"{start} hold {shown(separator)}. If it stands between items, use"
-                f" {_splitting(options, separator)}. If it sets off a quantity, take those"
-                f" out of the source. {keep}"
+                f"The items of {source.title}, such as {shown(found[0])}, {sign.doubt} If they are"
+                f" right, use --as-text {as_option(name)}."
             )
-    if not options.item and found_in(1, "-[12]") and not {"-1", "-2"} & set(options.exclude):
-        return (
-            f"Every line of {source.title} holds -1 or -2, which end the steps of a sequence. To"
-            f" mine each line as one basket, take them out of the source. {keep}"
-        )
     return None
+
+
+def _signs(source: Source, options: SourceSpec, baskets: int) -> Iterator[_Sign]:
+    if options.columns and not (source.file and source.file.cut_column):
+        doubt = "are lists. Name their column in --items, in place of --columns."
+        yield _Sign(r"""[^=]*=[\[{(]\s*['"].*""", 0.6, doubt)
+        return
+    yield _Sign(_PIECE_OF_LIST, 0.6, f"are lists or pieces of lists. {_as_lists(source, options)}")
+    for separator, pattern in _SEPARATED.items():
+        doubt = (
+            f"hold {shown(separator)}. If it stands between items, use"
+            f" {_splitting(options, separator)}. If it sets off a quantity, take those out."
+        )
+        if not options.item and baskets > 2:
+            yield _Sign(pattern, 0.9, doubt)
+        yield _Sign(pattern, 0.5, doubt, needs_single=True)
+    if not (options.item or {"-1", "-2"} & set(options.exclude)):
+        yield _Sign("-[12]", 1, "end the steps of sequences. To mine baskets, take those out.")
 
 
 def _as_lists(source: Source, options: SourceSpec) -> str:

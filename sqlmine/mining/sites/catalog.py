@@ -15,7 +15,7 @@ from sqlmine.mining.encode.sizes import encode_with_sizes
 from sqlmine.mining.search import limits
 from sqlmine.mining.sites.site import ArrowTable, Site, Sites, collect
 from sqlmine.mining.sites.values import SiteType, result_type, travels_as_text
-from sqlmine.mining.source.reading import reading
+from sqlmine.mining.source.relation import reading
 from sqlmine.mining.workplace import Workplace, casts
 from sqlmine.queries import Query, WorkTable
 from sqlmine.spec.search import SearchSpec, Thresholds

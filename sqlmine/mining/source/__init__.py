@@ -3,17 +3,15 @@
 import os
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from sqlmine.engines import Engine
 from sqlmine.errors import InputError, suggestion
 from sqlmine.mining.source import files
 from sqlmine.mining.source.relation import Source
-from sqlmine.passwords import without_password
 from sqlmine.spec.source import SourceSpec
 
-__all__ = ["Source", "is_address", "is_query", "needs_database", "open_source"]
+__all__ = ["Source", "is_query", "needs_database", "open_source"]
 
 _STATEMENT = re.compile(
     r"\s*(\(|--|/\*|(select|with|from|values|insert|update|delete|drop|create|alter|truncate)[\s*(])",
@@ -34,8 +32,7 @@ def open_source(engine: Engine, source: Any, options: SourceSpec) -> Source:
     """A table, view, query, file or data frame, as a relation in the engine."""
     engine.keeps_order = True
     if isinstance(source, os.PathLike):
-        _check_not_address(os.fspath(source))
-        return files.open_file(engine, Path(source), options)
+        return files.open_file(engine, os.fspath(source), options)
     if not isinstance(source, str):
         from sqlmine.mining.source.frames import open_frame
 
@@ -52,9 +49,8 @@ def open_source(engine: Engine, source: Any, options: SourceSpec) -> Source:
         query = Source.describe(engine, sql, "the query", "query", source)
         engine.check_snapshot()
         return query
-    _check_not_address(source)
-    if files.may_be_file(source):
-        return files.open_file(engine, Path(source), options)
+    if files.is_address(source) or files.may_be_file(source):
+        return files.open_file(engine, source, options)
     if earlier := engine.names.earlier.get(".".join(parts)):
         raise InputError(
             f'The result was mined from "{".".join(filter(None, earlier))}", which is not there any'
@@ -66,16 +62,3 @@ def open_source(engine: Engine, source: Any, options: SourceSpec) -> Source:
     names = [relation.name for relation in nearby]
     hint = suggestion(parts[-1], names) if names else "The database has no tables: is it the one?"
     raise InputError(f'No table, view or file "{source}". {hint}')
-
-
-def is_address(source: str) -> bool:
-    """Whether a source that is no query is a URL or a connection string."""
-    return bool(re.match(r"[\w+]{2,}:/", source)) or without_password(source) != source
-
-
-def _check_not_address(source: str) -> None:
-    if is_address(source) and not os.path.exists(source):  # noqa: PTH110
-        raise InputError(
-            "The source is an address, and sqlmine opens only local files. Download the file, or"
-            " let the database read it in a SELECT. A database's address goes in --db."
-        )

@@ -1,14 +1,16 @@
 """Gives a column of text the type that all of its cells have, if that loses nothing."""
 
+import re
+import shlex
+from collections.abc import Mapping
+from itertools import product
 from typing import NamedTuple
 
+from sqlmine.errors import InputError
+from sqlmine.mining.source.doubts import as_option
 from sqlmine.mining.source.relation import Reading
-from sqlmine.mining.source.shapes.spellings import parsed_date, written_amount, written_date
-from sqlmine.mining.source.uses import Uses
-from sqlmine.queries import Query, WorkTable
+from sqlmine.queries import Query
 
-# Other forms give no type here: "code" (digits such as 007), "other number" (1,234 or $5),
-# "other date" (31/01/2024) and "text". "missing" (NA) is NULL in a column that has a type.
 # Each type with the forms of cell that it holds. The first that holds a whole column is taken.
 _TYPES = {
     "BIGINT": {"integer"},
@@ -20,53 +22,49 @@ _TYPES = {
     "TIMESTAMPTZ": {"instant"},
     "TIME": {"time"},
 }
-# These have one spelling for each value, so they never make one item or key out of two.
-_EXACT_TYPES = ("BIGINT", "DATE")
-_NUMBERS = _TYPES["DOUBLE"]
-_DATES = {"date", "timestamp", "instant", "formatted", "other date"}
+_CLOCKS = (" %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_TIMES = ("", *_CLOCKS, *(f",{clock}" for clock in _CLOCKS), "T%H:%M:%S")
+_POINTS = {",": "--decimal-comma if 1,5 is one and a half", ".": "--decimal-point if 1.5 is"}
 
 
-class _Form(NamedTuple):
-    cells: int
+class _Texts(NamedTuple):
+    """A column of text. The macro column_forms explains the fields from `forms` on."""
+
+    name: str
+    sql: str  # gives a tidy cell
+    distinct: str  # a subquery with each `cell` once
+    forms: list[str]
+    mostly: str | None
     example: str
-    decimals: int
+    currency: str
+    decimals: dict[str, int]
 
 
-def distinct_cells(reading: Reading, rows: str, texts: list[str]) -> WorkTable:
-    engine = reading.engine
-    return engine.scratch(
-        "texts", engine.sql.distinct_cells(rows, [*map(engine.text.identifier, texts)])
-    )
-
-
-def typed_rows(
-    reading: Reading, rows: Query, texts: list[str], cells: WorkTable, uses: Uses
-) -> Query:
-    """The rows, with types for the columns `texts`, whose distinct `cells` are given."""
-    quoted, given = reading.engine.text.identifier, reading.options.date_format
-    # An order number may happen to fit %Y%m%d, which does not make its column one of dates.
-    dated = _forms(reading, cells, texts, uses, given) if given else {}
-    typed = {}
-    for name, found in _forms(reading, cells, texts, uses, None).items():
-        if given and _is_mostly({"formatted"}, dated[name]):
-            found = dated[name]
-        known, sql = found.keys() - {"missing"}, None
-        if given and known == {"formatted"}:
-            sql = parsed_date(reading, name, [given])
-        elif known:
-            sql = _typed(quoted(name), found, name in uses.identities)
-        elif name in uses.computed or (name in uses.amounts and not found):
-            sql = "CAST(NULL AS BIGINT)"
-        if not sql and name in uses.amounts and known - _NUMBERS - {"code"}:
-            is_numeric = _is_mostly(_NUMBERS | {"other number"}, found)
-            sql = written_amount(reading, rows, name, is_numeric, name in uses.computed)
-        if not sql and name in uses.compared and _is_mostly(_DATES, found):
-            example = found["other date"].example if "other date" in found else ""
-            sql = written_date(reading, rows, name, example)
-        if sql:
-            typed[name] = sql
-    reading.engine.discard(cells)
-    return reading.with_values(rows, typed)
+def typed_rows(reading: Reading, rows: Query, names: list[str], tidies: bool = True) -> Query:
+    """The rows, with types for these columns of text. Only their distinct cells are looked at."""
+    engine, options, uses = reading.engine, reading.options, reading.uses
+    columns, point = reading.quoted(names), "," if options.decimal_comma else "."
+    cells = engine.scratch("texts", engine.sql.distinct_texts(rows, columns, tidies))
+    items = [place for place, name in enumerate(names) if name in uses.items and not options.layout]
+    note_lookalikes(reading, f"FROM {cells} WHERE name IN {items}")
+    typed, values = [name not in uses.untyped for name in names], {}
+    given = options.date_format and engine.text.literal(options.date_format)
+    for place, is_untidy, *found in engine.rows(
+        engine.sql.column_forms(cells, typed, point, given)
+    ):
+        column = columns[place]
+        tidy = engine.sql.tidy_cell(column) if is_untidy else column
+        texts = _Texts(names[place], tidy, f"(FROM {cells} WHERE name = {place})", *found)
+        value = _value(reading, texts) if typed[place] else None
+        if value or is_untidy:
+            values[column] = value or tidy
+        if "failure" in texts.forms:
+            reading.doubts.append(
+                f'The column "{texts.name}" of {reading.title} holds formulas that failed, such as'
+                f" #REF!. Correct or empty those cells, or use --as-text {as_option(texts.name)}."
+            )
+    engine.discard(cells)
+    return reading.rewritten(rows, engine.sql.with_values(rows, values)) if values else rows
 
 
 def note_lookalikes(reading: Reading, cells: str) -> None:
@@ -75,31 +73,71 @@ def note_lookalikes(reading: Reading, cells: str) -> None:
         reading.notes.append(f'"{one}" and "{other}" look alike, but are counted as two items.')
 
 
-def _forms(
-    reading: Reading, cells: WorkTable, texts: list[str], uses: Uses, date_format: str | None
-) -> dict[str, dict[str, _Form]]:
-    engine, point = reading.engine, "," if reading.options.decimal_comma else "."
-    forms: dict[str, dict[str, _Form]] = {name: {} for name in texts if name not in uses.as_text}
-    chosen = f"(FROM {cells} WHERE name IN {[texts.index(name) for name in forms]})"
-    select = engine.sql.column_forms(
-        chosen, point, date_format and engine.text.literal(date_format)
-    )
-    for place, form, *about in engine.rows(select) if forms else ():
-        forms[texts[place]][form] = _Form(*about)
-    return forms
+def _value(reading: Reading, texts: _Texts) -> str | None:
+    """The SQL that converts a cell, or None if the column stays text."""
+    name, options, uses, sql = texts.name, reading.options, reading.uses, reading.engine.sql
+    if not (forms := set(texts.forms) - {"missing"}):
+        is_number = name in uses.computed or (name in uses.amounts and not texts.forms)
+        return "CAST(NULL AS BIGINT)" if is_number else None
+    # These two have one spelling for each value, so they never make one item or key out of two.
+    for kind in ("BIGINT", "DATE") if name in uses.exact else _TYPES:
+        if forms <= _TYPES[kind]:
+            return sql.plain_value(texts.sql, kind, max(texts.decimals.values()))
+    # As text, dates would compare letter by letter, and each amount would be an item.
+    if forms == {"formatted"} or (texts.mostly == "dates" and name in uses.compared):
+        orders = [[options.date_format]] if options.date_format else _orders(texts.example)
+        return _only_way(reading, texts, dict(_as_date(reading, texts, each) for each in orders))
+    is_amount = name in uses.amounts and (texts.mostly == "numbers" or name in uses.computed)
+    if not is_amount or forms <= _TYPES["DOUBLE"] | {"code"}:
+        return None
+    ways = {
+        _POINTS[point]: sql.written_amount(texts.sql, point, texts.decimals[point], texts.currency)
+        for point in ("," if options.decimal_comma else "." if options.decimal_point else ",.")
+    }
+    return _only_way(reading, texts, ways)
 
 
-def _typed(column: str, found: dict[str, _Form], is_identity: bool) -> str | None:
-    for name in _EXACT_TYPES if is_identity else _TYPES:
-        if found.keys() - {"missing"} <= _TYPES[name]:
-            if name in ("DECIMAL", "DOUBLE"):
-                column = f"replace({column}, ',', '.')"
-            precision = f"(18, {found['decimal'].decimals})" if name == "DECIMAL" else ""
-            # Only the words for a missing value fail the cast.
-            return f"TRY_CAST({column} AS {name}{precision})"
-    return None
+def _only_way(reading: Reading, texts: _Texts, ways: Mapping[str, str]) -> str | None:
+    """The SQL of the one way that fits a whole column. Each is under the option that chooses it."""
+    engine, (column,) = reading.engine, reading.quoted([texts.name])
+    tried = [engine.row(engine.sql.misfits(texts.distinct, column, way)) for way in ways.values()]
+    # Two ways that give the same values are one.
+    fitting = {values: way for way, (bad, _, values) in zip(ways, tried, strict=True) if not bad}
+    if len(fitting) == 1:
+        return ways[fitting.popitem()[1]]
+    start = f'The column "{texts.name}" of {reading.title} holds {texts.mostly or "numbers"}'
+    if fitting:
+        doubt = f'{start} such as "{texts.example}", which can be read in several ways.'
+        raise InputError(f"{doubt} Use {', or '.join(fitting.values())}.")
+    if not texts.mostly:
+        return None
+    is_needed = texts.mostly == "numbers" and texts.name in reading.uses.computed
+    keep = "" if is_needed else ", or keep the column as text with --as-text"
+    is_given = texts.mostly == "dates" and reading.options.date_format
+    check = "Check --date-format, write" if is_given else "Write"
+    remedy = f"{check} them all alike, or leave such cells empty{keep}."
+    raise InputError(f'{start}, but also "{min(tried)[1]}". {remedy}')
 
 
-def _is_mostly(forms: set[str], found: dict[str, _Form]) -> bool:
-    cells = {name: form.cells for name, form in found.items() if name != "missing"}
-    return 2 * sum(cells.get(name, 0) for name in forms) > sum(cells.values())
+def _as_date(reading: Reading, texts: _Texts, formats: list[str]) -> tuple[str, str]:
+    """The option and the SQL that read dates in those of the formats that the column needs."""
+    engine, literal = reading.engine, reading.engine.text.literal
+    (used,) = engine.row(engine.sql.formats_in_use(texts.distinct, [*map(literal, formats)]))
+    value = f"try_strptime({texts.sql}, {literal(used)})"
+    has_time = re.search("%-?[HIMSTXc]", "".join(used))
+    return f"--date-format {shlex.quote(used[0])}", value if has_time else f"CAST({value} AS DATE)"
+
+
+def _orders(date: str) -> list[list[str]]:
+    """For each order that day, month and year may have in such a date, the formats to try."""
+    if not (parts := re.match(r"(\w+)(\W+)(\w+)(\W+)(\d+)", date)):
+        return [["%Y-%m-%d"]]
+    first, before, middle, after, last = parts.groups()
+    orders = ["ymd"] if re.fullmatch(r"\d{4}", first) else ["dmy", "mdy"]
+    orders += ["ymd"] if len(first) == len(last) == 2 and middle.isdigit() else []
+    # %y comes first, since %Y would take 25 for the year 25.
+    codes = {"d": "d", "m": "m" if (first + middle).isdigit() else "bB", "y": "yY"}
+    return [
+        [f"%{a}{before}%{b}{after}%{c}{time}" for time, a, b, c in product(_TIMES, *choices)]
+        for choices in ([codes[part] for part in order] for order in orders)
+    ]

@@ -11,11 +11,12 @@ from sqlmine.errors import InputError
 from sqlmine.mining.source.basket_files import read_baskets
 from sqlmine.mining.source.grids import Grid
 from sqlmine.mining.source.handover import hand_over
-from sqlmine.mining.source.headed import read_tables
 from sqlmine.mining.source.relation import Reading, Source
 from sqlmine.mining.source.sheets import open_sheet
+from sqlmine.mining.source.tables import read_tables
 from sqlmine.mining.source.typed_files import read_json, read_parquet
 from sqlmine.mining.source.uses import layout_columns
+from sqlmine.passwords import without_password
 from sqlmine.queries import Query
 from sqlmine.spec.source import SourceSpec
 
@@ -29,9 +30,11 @@ _FORMATS = {
     ".dat": "fimi",
 }
 _MAY_BE_TABLE = re.compile(r'(\w+\.)+(basket|tab)|(.*\.)?".*"', re.IGNORECASE | re.DOTALL)
-_WILDCARDS = r"[*?]+|\[.*?\]"
-# What a table format keeps beside its files, some of which hold rows that were deleted.
-_TABLE_FORMATS = {"_delta_log": "Delta", "metadata/*.metadata.json": "Iceberg", ".hoodie": "Hudi"}
+
+
+def is_address(source: str) -> bool:
+    """Whether a source that is no query is a URL or a connection string."""
+    return bool(re.match(r"[\w+]{2,}:/", source)) or without_password(source) != source
 
 
 def is_file_name(source: str, folder: Path = Path()) -> bool:
@@ -46,11 +49,21 @@ def may_be_file(source: str) -> bool:
     return is_file_name(source) or os.path.exists(source)  # noqa: PTH110
 
 
-def open_file(engine: Engine, path: Path, options: SourceSpec) -> Source:
+def open_file(engine: Engine, source: str, options: SourceSpec) -> Source:
     """A file, the files of a glob, or the Parquet files under a folder."""
-    path = path.expanduser().absolute()
+    if is_address(source) and not os.path.exists(source):  # noqa: PTH110
+        raise InputError(
+            "The source is an address, and sqlmine opens only local files. Download the file, or"
+            " let the database read it in a SELECT. A database's address goes in --db."
+        )
+    path = Path(source).expanduser().absolute()
+    names = [_without_gz(path).stem, *(folder.name for folder in path.parents)]
+    if not path.exists():
+        names = [re.sub(r"[*?]+|\[.*?\]", "", name).strip("_-. ") for name in names]
     read = partial(_read, path, _expand(path))
-    return hand_over(engine, options, read, path.name, _result_name(path), str(path))
+    return hand_over(
+        engine, options, read, path.name, next(filter(None, names), "files"), str(path)
+    )
 
 
 def _without_gz(path: Path) -> Path:
@@ -59,13 +72,6 @@ def _without_gz(path: Path) -> Path:
 
 def _format(path: Path) -> str | None:
     return _FORMATS.get(_without_gz(path).suffix.lower())
-
-
-def _result_name(path: Path) -> str:
-    names = [_without_gz(path).stem, *(folder.name for folder in path.parents)]
-    if not path.exists():
-        names = [re.sub(_WILDCARDS, "", name).strip("_-. ") for name in names]
-    return next(filter(None, names), "files")
 
 
 def _expand(path: Path) -> list[Path]:
@@ -99,28 +105,17 @@ def _read(path: Path, paths: list[Path], reading: Reading) -> Query:
             f" {', '.join(sorted(_FORMATS))}, or for text, name its --separator."
         )
     if other := next((each for each in paths if _format(each) != _format(first)), None):
-        raise InputError(
-            f"{first.name} and {other.name} are of different types. Narrow the pattern."
-        )
+        raise InputError(f"{first.name} and {other.name} differ in type. Narrow the pattern.")
     if kind == "parquet":
-        reading.doubts += [
-            f"{folder} is a table in the format {name}, whose files also hold rows that were"
-            " deleted. Export it to Parquet, or let the database read it in a SELECT."
-            for folder in (() if path.is_file() else first.parents)
-            for sign, name in _TABLE_FORMATS.items()
-            if any(folder.glob(sign))
-        ]
-        return read_parquet(reading, paths)
+        return read_parquet(reading, paths, () if path.is_file() else first.parents)
     if kind in ("json", "json lines"):
         return read_json(reading, paths, "auto" if kind == "json" else "newline_delimited")
     is_fimi = kind == "fimi" and not (layout_columns(options) or options.columns)
     if is_fimi or options.layout == "baskets":
         reading.basket_column = reading.cut_column = "items"
-    if kind == "workbook":
-        grids = [open_sheet(reading, each) for each in paths]
-    else:
-        separator = " " if is_fimi else "\t" if kind == "tabs" else None
-        grids = [Grid(reading, each, options.separator or separator) for each in paths]
+    separator = options.separator or (" " if is_fimi else "\t" if kind == "tabs" else None)
+    opened = open_sheet if kind == "workbook" else partial(Grid, separator=separator)
+    grids = [opened(reading, each) for each in paths]
     if reading.basket_column:
         return read_baskets(reading, grids, is_fimi)
     return read_tables(reading, grids)

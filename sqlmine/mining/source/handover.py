@@ -4,16 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sqlmine.engines import Engine, file_reader
-from sqlmine.errors import InputError
+from sqlmine.errors import InputError, suggestion
+from sqlmine.mining.source.doubts import doubts_about
+from sqlmine.mining.source.lists import with_item_array
 from sqlmine.mining.source.relation import ROW_NUMBER, Reading, Source, as_bad_input
-from sqlmine.mining.source.shapes.lists import with_item_array
-from sqlmine.mining.source.shapes.orders import (
-    doubts_about_orders,
-    doubts_about_rounding,
-    filled_down,
-)
-from sqlmine.mining.source.shapes.records import doubts_about_records
-from sqlmine.mining.source.uses import Uses
+from sqlmine.mining.source.uses import matching
 from sqlmine.queries import Query, WorkTable
 from sqlmine.spec.source import SourceSpec
 
@@ -28,26 +23,36 @@ def hand_over(
 ) -> Source:
     """The source with the rows that `read` gives in DuckDB, which reads for every engine."""
     with file_reader(engine) as reader, as_bad_input(title):
-        reading, records = Reading(reader, options, title), None
+        reading, records = Reading(reader, options, engine.text, title), None
         rows = read(reading)
+        uses = reading.uses
         if not reading.basket_column:
-            rows = with_item_array(reading, filled_down(reading, rows))
-        columns = reader.columns(f"FROM {rows}")
-        for check in (doubts_about_rounding, doubts_about_orders, doubts_about_records):
-            reading.doubts += check(reading, rows, columns)
-        names = [column.name for column in columns]
+            rows = with_item_array(reading, _filled_down(reading, rows))
+        reading.doubts += doubts_about(reading, rows)
+        for each in sorted(uses.index - set(uses.needed)) if options.columns == ("*",) else ():
+            reading.notes.append(f'The index column "{each}" was left out. --columns can list it.')
+        names = uses.needed
         if reader is not engine:
             if options.columns and not reading.basket_column:
                 # The items of a wide file are made later, from `records`.
                 rows = reader.sql.numbered_rows(rows, ROW_NUMBER).subquery
                 records = reader.transfer.fetch(f"FROM {rows}")
-                without_items = replace(options, columns=(ROW_NUMBER,), as_text=())
-                names = Uses.of(without_items, [ROW_NUMBER, *names]).needed
+                names = [ROW_NUMBER, *(each for each in names if each in uses.beside_attributes)]
             rows = _send(engine, reading, rows, names)
     source = Source.describe(engine, rows, title, name, origin)
     is_table = isinstance(rows, WorkTable)  # or else Parquet files, which may change
     full_names = {column.name: each for column, each in zip(source.columns, names, strict=True)}
     return replace(source, is_table=is_table, file=reading, full_names=full_names, records=records)
+
+
+def _filled_down(reading: Reading, rows: Query) -> Query:
+    uses = reading.uses
+    for name in (each for each in reading.options.fill_down if not matching(each, uses.names)):
+        hint = suggestion(name, uses.names)
+        reading.doubts.append(f'--fill-down: no column "{name}" in {reading.title}. {hint}')
+    filled = reading.quoted(name for name in uses.needed if name in uses.filled_down)
+    select = reading.engine.sql.filled_down(rows, filled, reading.quoted(sorted(uses.keys)))
+    return reading.rewritten(rows, select) if filled else rows
 
 
 def _send(engine: Engine, reading: Reading, rows: str, names: list[str]) -> WorkTable:

@@ -3,52 +3,48 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 from sqlmine.engines import Column, Engine
 from sqlmine.errors import InputError, StatementError, suggestion
 from sqlmine.mining.source.uses import Uses, matching
 from sqlmine.queries import Query, WorkTable
+from sqlmine.queries.sqltext import SqlText
 from sqlmine.spec.source import SourceSpec
 
-if TYPE_CHECKING:
-    import pyarrow
-
 ROW_NUMBER = "sqlmine_row"
-# What pandas and R call the index that they saved.
-_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|\.\.\.1")
 
 
 @dataclass
 class Reading:
     """A file or frame while it is read, and what has been found out about it."""
 
-    engine: Engine
+    engine: Engine  # DuckDB, which reads for every engine
     options: SourceSpec
+    users_sql: SqlText  # the dialect that the options are written in
     title: str
     notes: list[str] = field(default_factory=list)  # what was left out
     doubts: list[str] = field(default_factory=list)  # how it may be misread, with the remedy
     labels: dict[str, str] = field(default_factory=dict)  # the file's own, by item
-    all_names: Sequence[str] = ()  # its rows have only the columns that are needed
     basket_column: str | None = None  # an array of items that no option names as such
     cut_column: str | None = None  # that array, if its items were cut out of a text
+    skipped_cells: int | None = None  # before the items of each line, if that is our guess
 
-    def choose(self, names: Sequence[str], unnamed: str | None = None) -> Uses:
-        """What the run does with these columns. A saved index is no attribute."""
-        self.all_names = names
-        index = [name for name in names if name == unnamed or _INDEX.fullmatch(name)]
-        uses = Uses.of(self.options, names, index)
-        for name in sorted(set(index) - set(uses.needed)) if self.options.columns == ("*",) else ():
-            self.notes.append(f'The index column "{name}" was left out. --columns can list it.')
-        spellings: dict[str, str] = {}
-        for name in uses.needed:
+    def choose(self, names: Sequence[str], index: Sequence[str] = ()) -> Uses:
+        """Finds out what the run does with these columns."""
+        self.uses = Uses(self.options, self.users_sql, names, index)
+        seen: dict[str, str] = {}
+        for name in self.uses.needed:
             # The engine would rename the second, and read the first in its place.
-            if (first := spellings.setdefault(name.lower(), name)) != name:
+            if (first := seen.setdefault(name.lower(), name)) != name:
                 raise InputError(f'The columns "{first}" and "{name}" have one name. Rename one.')
-        return uses
+        return self.uses
+
+    def quoted(self, names: Iterable[str]) -> list[str]:
+        return [self.engine.text.identifier(name) for name in names]
 
     def rewritten(self, rows: Query, select: Query) -> WorkTable:
         """A work table with a SELECT of the rows, which takes their place."""
@@ -56,11 +52,6 @@ class Reading:
         if isinstance(rows, WorkTable):
             self.engine.discard(rows)
         return table
-
-    def with_values(self, rows: Query, values: Mapping[str, str]) -> Query:
-        """The rows, in which the columns of those names have the values of that SQL."""
-        quoted = {self.engine.text.identifier(name): sql for name, sql in values.items()}
-        return self.rewritten(rows, self.engine.sql.with_values(rows, quoted)) if values else rows
 
 
 @contextmanager
@@ -70,6 +61,13 @@ def as_bad_input(title: str) -> Iterator[None]:
         yield
     except StatementError as error:
         raise InputError(f"Cannot read {title}: {error}") from None
+
+
+@contextmanager
+def reading(engine: Engine, source: Source) -> Iterator[None]:
+    """A block whose statements run the user's own SQL on the user's own data."""
+    with as_bad_input(source.title), engine.running_users_sql():
+        yield
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,7 @@ class Source:
     is_table: bool = False  # cheap to read again, and the same each time within a snapshot
     file: Reading | None = None  # of a file or frame
     full_names: Mapping[str, str] = field(default_factory=dict)  # where the engine cut them short
-    # The rows of a wide file, which a server may be unable to hold. It has the other columns.
-    records: pyarrow.Table | None = None
+    records: Any = None  # a wide file as Arrow: a server gets only the columns that are no items
 
     @classmethod
     def describe(
@@ -120,5 +117,5 @@ class Source:
         )
 
     def _suggestion(self, name: str) -> str:
-        all_names = self.file.all_names if self.file else ()
+        all_names = self.file.uses.names if self.file else ()
         return suggestion(name, all_names or map(self.full_name, self.columns))

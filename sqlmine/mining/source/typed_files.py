@@ -2,26 +2,33 @@
 
 import glob
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from sqlmine.errors import InputError
-from sqlmine.mining.source.column_types import distinct_cells, typed_rows
+from sqlmine.mining.source.column_types import typed_rows
 from sqlmine.mining.source.relation import Reading
 from sqlmine.mining.source.uses import layout_columns, matching
 from sqlmine.queries import Query
 
 # What DuckDB makes of JSON strings by guessing, and of values of mixed types.
 _GUESSED = r"(DATE|TIME[A-Z ]*|UUID|JSON)(\[\])?"
+# What a table format keeps beside its files.
+_TABLE_FORMATS = {"_delta_log": "Delta", "metadata/*.metadata.json": "Iceberg", ".hoodie": "Hudi"}
 
 
-def _listed(reading: Reading, paths: list[Path]) -> str:
-    # DuckDB would expand the names again.
-    return reading.engine.text.literal([glob.escape(str(path)) for path in paths])
-
-
-def read_parquet(reading: Reading, paths: list[Path]) -> Query:
-    engine, files = reading.engine, _listed(reading, paths)
+def read_parquet(reading: Reading, paths: list[Path], folders: Sequence[Path]) -> Query:
+    """`folders` are those around the files, unless the user named a single file."""
+    reading.doubts += [
+        f"{folder} is a table in the format {name}, whose files also hold rows that were"
+        " deleted. Export it to Parquet, or let the database read it in a SELECT."
+        for folder in folders
+        for sign, name in _TABLE_FORMATS.items()
+        if any(folder.glob(sign))
+    ]
+    engine = reading.engine
     literal, quoted = engine.text.literal, engine.text.identifier
+    files = literal([glob.escape(str(path)) for path in paths])
     scan = f"read_parquet({files}, union_by_name = true"
     types = {column.name: column.type for column in engine.columns(f"FROM {scan})")}
     # In a file that lacked one, a key or an item would silently be NULL.
@@ -44,7 +51,7 @@ def read_parquet(reading: Reading, paths: list[Path]) -> Query:
 
 def read_json(reading: Reading, paths: list[Path], form: str) -> Query:
     engine, literal = reading.engine, reading.engine.text.literal
-    scan = f"read_json({_listed(reading, paths)}, format = '{form}'"
+    scan = f"read_json({literal([glob.escape(str(path)) for path in paths])}, format = '{form}'"
     columns = engine.columns(
         f"SELECT * FROM {scan}, sample_size = -1, maximum_sample_files = -1,"
         " field_appearance_threshold = 0, map_inference_threshold = -1)"
@@ -52,7 +59,7 @@ def read_json(reading: Reading, paths: list[Path], form: str) -> Query:
     uses = reading.choose([column.name for column in columns])
     found = {column.name: column.type for column in columns if column.name in uses.needed}
     types = {name: re.sub(rf"^{_GUESSED}$", r"VARCHAR\2", each) for name, each in found.items()}
-    for name in types.keys() & uses.as_text if reading.options.as_text else ():
+    for name in types.keys() & uses.as_text:
         types[name] = re.sub("^DOUBLE", "VARCHAR", types[name])
     if list(types) == ["json"] and columns[0].kind == "array":  # lines that are not objects
         reading.basket_column = "json"
@@ -62,6 +69,5 @@ def read_json(reading: Reading, paths: list[Path], form: str) -> Query:
     rows = engine.scratch("json", Query.table(select))
     # A string stays one unless the run computes with it.
     computed = uses.compared | (uses.amounts - uses.items)
-    strings = [name for name, each in types.items() if each == "VARCHAR"]
-    texts = [name for name in strings if name in computed or found[name] != "VARCHAR"]
-    return typed_rows(reading, rows, texts, distinct_cells(reading, rows, texts), uses)
+    texts = [name for name in types if name in computed or found[name] != "VARCHAR"]
+    return typed_rows(reading, rows, [name for name in texts if types[name] == "VARCHAR"], False)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlmine.errors import InputError
 from sqlmine.mining.baskets.layouts import layout_lines
-from sqlmine.mining.source.reading import reading
+from sqlmine.mining.source.relation import reading
 from sqlmine.queries import Query
 from sqlmine.results.readers.handle import ResultHandle, ResultTables
 from sqlmine.results.readers.reader_run import ReaderRun, start_reader

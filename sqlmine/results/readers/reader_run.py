@@ -12,7 +12,7 @@ from sqlmine.mining.baskets.wide import Bins
 from sqlmine.mining.encode import Coding, count_item_lines, count_segments
 from sqlmine.mining.run import Run, log
 from sqlmine.mining.source import Source, open_source
-from sqlmine.mining.source.reading import reading
+from sqlmine.mining.source.relation import reading
 from sqlmine.queries import Query
 from sqlmine.results.publish import RunRecord, last_run
 from sqlmine.results.readers.handle import ResultHandle, ResultTables

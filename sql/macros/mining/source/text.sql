@@ -1,25 +1,29 @@
 {# Parsing text. These run in DuckDB alone, which reads files for every engine. #}
 
 
-{# One row per record of a plain CSV file, as cell_0, cell_1, …. No line is longer than `longest`.
+{# One row per record of a plain CSV file, as cell_0, cell_1, …, or without a `width` per line. If it
+   `is_padded`, the cells that a short record lacks are NULL, and empty ones are not.
    A record that does not fit goes to the table `rejects`: an error would end the transaction. #}
-{% macro text_scan(path, separator, width, skipped, longest, rejects) %}
+{% macro text_scan(path, separator, width, is_padded, skipped, rejects) %}
 read_csv(
     {{ path }}, auto_detect = false, header = false, skip = {{ skipped }},
-    compression = 'none', hive_partitioning = false,
-    delim = {{ separator }}, quote = '"', escape = '"', new_line = '\n', nullstr = ['', ' '],
-    columns = { {%- for place in range(width) %}cell_{{ place }}: 'TEXT', {% endfor -%} },
-    max_line_size = {{ 2 * longest }}, buffer_size = {{ 16 * longest }},
+    compression = 'none', hive_partitioning = false, max_line_size = {{ 2 ** 23 }}, buffer_size = {{ 2 ** 25 }},
+    delim = {{ separator if width else "''" }}, quote = '"', escape = '"', new_line = '\n',
+    columns = { {%- for place in range(width or 1) %}cell_{{ place }}: 'TEXT', {% endfor -%} },
+    {{ 'null_padding = true, parallel = false, nullstr = chr(0),' if width and is_padded else '' }}
     store_rejects = true, rejects_table = '{{ rejects }}', rejects_scan = '{{ rejects }}_scans'
 )
 {% endmacro %}
 
 
-{# One row: the first rejected record that is neither blank nor a code fence of Markdown, if there is one. #}
+{# One row: the first rejected record that is not blank, if there is one: its number, its fault and its start. #}
 {% macro rejected_row(rejects, separator) %}
-SELECT line, line_byte_position, error_type, csv_line
+SELECT
+    line,
+    CASE WHEN error_type LIKE '%COLUMNS' THEN 'width' WHEN error_type LIKE '%SIZE%' THEN 'length' ELSE 'quote' END,
+    left(regexp_extract(csv_line, '\S.*'), 80)
 FROM {{ rejects }}
-WHERE NOT regexp_full_match(replace(csv_line, {{ separator }}, ''), '("")*[\s\pZ]*(```\w*\s*)?')
+WHERE NOT regexp_full_match(replace(csv_line, {{ separator }}, ''), '("")*[\s\pZ]*')
 ORDER BY line, error_type <> 'UNQUOTED VALUE'
 LIMIT 1
 {% endmacro %}
@@ -34,43 +38,15 @@ END
 {%- endmacro %}
 
 
-{# One row per row of a file whose rows differ in length: its `place` from 0, and its `cells`.
-
-   DuckDB reads only records of one length. So in the file that it scans, each row ends with the
-   characters 31, 30 and 10. If the file has quotes, each separator is 31 and 10, which makes every
-   cell a record. Inside quotes, these marks are turned back here. #}
-{% macro ragged_rows(scan, separator, is_quoted) %}
-WITH numbered AS (
-    {% if is_quoted %}
-    SELECT
-        count(cell_1) OVER (ROWS UNBOUNDED PRECEDING) - CAST(cell_1 IS NOT NULL AS INTEGER) AS place,
-        row_number() OVER () AS number,
-        replace(replace(cell_0, chr(31) || chr(30), ''), chr(31) || chr(10), {{ separator }}) AS cell
-    FROM {{ scan }}
-),
-split AS (
-    SELECT place, list(cell ORDER BY number) AS cells FROM numbered GROUP BY place ORDER BY place
-    {% else %}
-    SELECT row_number() OVER () - 1 AS place, coalesce(cell_0, '') AS line FROM {{ scan }}
-),
-split AS (
-    SELECT place, string_split(line, {{ separator }}) AS cells FROM numbered
-    {% endif %}
-)
-SELECT
-    place,
-    CASE
-        WHEN len(cells) = 1 AND starts_with(cells[1], '```') THEN []
-        ELSE list_transform(cells, lambda cell: {{ sqlmine.tidy_cell('cell') }})
-    END AS cells
-FROM split
+{# One row per row of a padded text_scan, with its `cells` in an array. #}
+{% macro ragged_rows(d, scan, separator, width) %}
+SELECT list_transform({{ d.without_nulls('written') }}, lambda cell: {{ sqlmine.tidy_cell('cell') }}) AS cells
+FROM (SELECT {{ 'list_value(*COLUMNS(*))' if width else "string_split(coalesce(cell_0, ''), " ~ separator ~ ')' }} AS written FROM {{ scan }})
 {% endmacro %}
 
 
-{# One row per row of ragged_rows from `start` on that is not blank. #}
-{% macro filled_rows(rows, start) %}
-SELECT cells FROM ({{ rows }}) WHERE place >= {{ start }} AND list_count(cells) > 0
-{% endmacro %}
+{# One row per row of ragged_rows that is not blank. #}
+{% macro filled_rows(rows) %}FROM ({{ rows }}) WHERE list_count(cells) > 0{% endmacro %}
 
 
 {# In a column that was taken for one of integers, this stands for a cell that is none. #}
@@ -99,9 +75,6 @@ FROM (
     FROM {{ scan }}
 )
 WHERE CASE
-    {% if header | length == 1 %}
-    WHEN TRUE THEN NOT starts_with({{ row }}[1], '```')
-    {% endif %}
     {% set at = places[integers[0]] if integers else 0 %}
     WHEN cell_{{ at }} >= '!' {{ "AND cell_" ~ at ~ " < ':'" if integers else '' }}
         AND NOT starts_with(cell_{{ at }}, coalesce({{ header[at] }}, ' ')) THEN TRUE
@@ -110,13 +83,45 @@ END
 {% endmacro %}
 
 
-{# One row: for each of the `integers` of table_cells, whether all its cells were integers. #}
+{# One row: a list that says for each of the `integers` of table_cells whether all its cells were integers. #}
 {% macro integers_fit(table, integers) %}
-SELECT {% for name in integers %}min({{ name }}) > {{ sqlmine.no_integer() }}, {% endfor %} FROM {{ table }}
+SELECT [{% for name in integers %}(SELECT min({{ name }}) FROM {{ table }}) > {{ sqlmine.no_integer() }}, {% endfor %}]
 {% endmacro %}
 
 
-{# One row per column of distinct_cells that has a cell to tidy. #}
-{% macro untidy_columns(cells) %}
-SELECT DISTINCT name FROM {{ cells }} WHERE cell IS DISTINCT FROM {{ sqlmine.tidy_cell('cell') }}
+{# True if in nine of ten lines `cell` is the number of the other cells, and not by chance. #}
+{% macro mostly_counts(cell) -%}
+(10 * count_if({{ cell }} = filled - 1) > 9 * count(*)
+    AND count(DISTINCT CASE WHEN {{ cell }} = filled - 1 THEN {{ cell }} END) > 2)
+{%- endmacro %}
+
+
+{# One row about the `cells` of a file with a basket a line, after the first `skipped`: whether all are
+   integers, and 'key' if the first is surely a count or key, or 'start' or 'end' where one may be. #}
+{% macro basket_cells(table, skipped) %}
+{% set items = 'cells[' ~ (skipped + 1) ~ ':]' %}
+WITH lines AS (
+    SELECT
+        CASE WHEN {{ sqlmine.is_plain_integer('cells[1]') }} THEN CAST(cells[1] AS BIGINT) END AS first,
+        TRY_CAST(cells[-1] AS BIGINT) AS last,
+        list_count({{ items }}) AS filled,
+        len(list_filter({{ items }}, lambda cell: {{ sqlmine.is_plain_integer('cell') }})) AS integers
+    FROM {{ table }}
+)
+SELECT
+    sum(integers) = sum(filled) AS all_integers,
+    CASE
+        WHEN bool_and(first IS NOT DISTINCT FROM filled - 1) AND (count(DISTINCT first) > 2 OR NOT all_integers) THEN 'key'
+        WHEN 2 * count_if(first IS NOT NULL AND integers = 1 AND filled > 1) > count(*) OR {{ sqlmine.mostly_counts('first') }}
+            THEN CASE WHEN count(DISTINCT first) = count(*) THEN 'key' ELSE 'start' END
+        WHEN NOT all_integers AND {{ sqlmine.mostly_counts('last') }} THEN 'end'
+    END
+FROM lines
+{% endmacro %}
+
+
+{# One row per basket, with the cells after the first `skipped` as its `items`. #}
+{% macro cell_baskets(d, table, skipped, are_integers) %}
+SELECT CAST({{ d.without_nulls('cells[' ~ (skipped + 1) ~ ':]') }} AS {{ 'BIGINT' if are_integers else 'TEXT' }}[]) AS items
+FROM {{ table }}
 {% endmacro %}
