@@ -350,9 +350,12 @@ def test_a_table_may_have_spaces_between_cells_or_no_rows_or_many_lines_in_a_cel
     assert read(path, **BY_ORDER) == [(1, "a\nb\nc\nd")] * 400
 
 
-def test_a_row_past_the_limit_is_refused(save):
-    with pytest.raises(InputError, match=r"Row 3 .* longer than 8 MB"):
-        read(save(f"order,product\n1,a\n1,{'b' * 9_000_000}\n2,a\n"), **BY_ORDER)
+def test_a_line_may_be_of_any_length_but_not_a_value_of_many_lines(save):
+    long = "b" * 9_000_000
+    assert read(save(f"order,product\n1,a\n1,{long}\n"), **BY_ORDER) == [(1, "a"), (1, long)]
+    lines = "bbbbbbbb\n" * 1_000_000
+    with pytest.raises(InputError, match=r"Row 3 .* megabytes of lines"):
+        read(save(f'order,product\n1,a\n1,"{lines}"\n2,a\n'), **BY_ORDER)
 
 
 def test_a_workbook_gives_the_sheet_that_has_the_columns(tmp_path):

@@ -154,6 +154,7 @@ REMEDIES = [
     ('"a,b"\n"a,b"\nc\n', L, "--no-header --items column1 --split ','", "", THREE),
     ("a,b,c\nx,x,\nx,x,\n,,x\n", L, "--layout matrix", "", THREE),
     ("order,product\n#REF!,a\n7,b\n", B, "--as-text order", B, "a, b"),
+    ("a,#REF!\nb,c\n", L, "--as-text items", L, [["#REF!", "a"], ["b", "c"]]),
     ("order,product\n1.2E+18,a\n1.2E+18,b\n", B, "--as-text order", B, "ab"),
 ]
 

@@ -30,7 +30,8 @@ _FAULTS = {
     " doubling a quote within quotes, or check --separator. Lines of JSON need the ending .jsonl.",
     "width": "Row {0:,} of {1} does not have {3} cells: {2!r}. Quote a value that holds the"
     " separator, or check --separator and --skip-rows. For a basket a line, use --layout baskets.",
-    "length": "Row {:,} of {} is longer than 8 MB. Close its quotes, or save the file as Parquet.",
+    "length": "Row {:,} of {} has megabytes of lines in one value. Close its quotes, or save the"
+    " file as Parquet.",
 }
 
 
@@ -124,22 +125,31 @@ class Grid:
         """The macro text_scan of the rows from `start` on, to run within the block."""
         engine, literal, path = self._reading.engine, self._reading.engine.text.literal, self._path
         rejects, separator = f"sqlmine_{engine.run_id}_rejects", literal(self.separator)
+        sizes = [4 * _BLOCK]
+
+        def encoded() -> Iterator[bytes]:
+            for block in map(str.encode, blocks()):
+                sizes.append(len(block))
+                yield block
+
         with TemporaryDirectory(prefix="sqlmine-") as folder:
             # DuckDB takes neither every encoding nor mixed line ends, so it may need a copy.
-            if not _holds(path, blocks()):
+            if not _holds(path, encoded()):
                 with (path := Path(folder, "plain.csv")).open("wb") as file:
-                    file.writelines(map(str.encode, blocks()))
+                    file.writelines(encoded())
             name = literal(glob.escape(str(path)))
-            yield engine.sql.text_scan(name, separator, width, is_padded, start, rejects)
+            yield engine.sql.text_scan(
+                name, separator, width, is_padded, start, max(sizes), rejects
+            )
         rejected = engine.rows(engine.sql.rejected_row(rejects, separator))
         engine.execute(f"DROP TABLE IF EXISTS {rejects}; DROP TABLE IF EXISTS {rejects}_scans")
         for row, kind, line in rejected:
             raise _RowError(row, _FAULTS[kind].format(row, self.title, line, width))
 
 
-def _holds(path: Path, blocks: Iterable[str]) -> bool:
+def _holds(path: Path, blocks: Iterable[bytes]) -> bool:
     with path.open("rb") as file:
-        is_same = all(file.read(len(block)) == block for block in map(str.encode, blocks))
+        is_same = all(file.read(len(block)) == block for block in blocks)
         return is_same and not file.read(1)
 
 

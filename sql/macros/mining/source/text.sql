@@ -3,11 +3,12 @@
 
 {# One row per record of a plain CSV file, as cell_0, cell_1, …, or without a `width` per line. If it
    `is_padded`, the cells that a short record lacks are NULL, and empty ones are not.
+   No line is longer than `longest` bytes.
    A record that does not fit goes to the table `rejects`: an error would end the transaction. #}
-{% macro text_scan(path, separator, width, is_padded, skipped, rejects) %}
+{% macro text_scan(path, separator, width, is_padded, skipped, longest, rejects) %}
 read_csv(
     {{ path }}, auto_detect = false, header = false, skip = {{ skipped }},
-    compression = 'none', hive_partitioning = false, max_line_size = {{ 2 ** 23 }}, buffer_size = {{ 2 ** 25 }},
+    compression = 'none', hive_partitioning = false, max_line_size = {{ 2 * longest }}, buffer_size = {{ 8 * longest }},
     delim = {{ separator if width else "''" }}, quote = '"', escape = '"', new_line = '\n',
     columns = { {%- for place in range(width or 1) %}cell_{{ place }}: 'TEXT', {% endfor -%} },
     {{ 'null_padding = true, parallel = false, nullstr = chr(0),' if width and is_padded else '' }}
@@ -117,6 +118,12 @@ SELECT
         WHEN NOT all_integers AND {{ sqlmine.mostly_counts('last') }} THEN 'end'
     END
 FROM lines
+{% endmacro %}
+
+
+{# One row, if any of the `cells` after the first `skipped` is a formula that failed: that cell. #}
+{% macro failed_cell(table, skipped) %}
+FROM (SELECT unnest(cells[{{ skipped + 1 }}:]) AS cell FROM {{ table }}) WHERE cell LIKE '#%' AND {{ sqlmine.is_failure('cell') }} LIMIT 1
 {% endmacro %}
 
 

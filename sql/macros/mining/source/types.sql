@@ -61,7 +61,7 @@ CASE
         THEN 'other date'
     WHEN regexp_full_match({{ cell }}, '[-+−(]?\p{Sc}? ?\p{Nd}+([., '']\p{Nd}{3})*([.,]\p{Nd}+)? ?[\p{Sc}%)-]?')
         THEN 'other number'
-    WHEN regexp_full_match({{ cell }}, '#(DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC)!|#NAME\?') THEN 'failure'
+    WHEN {{ sqlmine.is_failure(cell) }} THEN 'failure'
     ELSE 'text'
 END
 {% endmacro %}
@@ -156,3 +156,7 @@ HAVING count(*) > 1
 ORDER BY min(cell)
 LIMIT 1
 {% endmacro %}
+
+
+{# True for what a spreadsheet shows in place of a formula that failed. #}
+{% macro is_failure(cell) %}regexp_full_match({{ cell }}, '#(DIV/0|REF|VALUE|NUM|NULL|SPILL|CALC)!|#NAME\?'){% endmacro %}
