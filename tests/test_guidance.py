@@ -30,7 +30,9 @@ def mine(cli):
     return run
 
 
-@pytest.mark.parametrize("source", ["b.csv", "b*.csv", "**/b.csv", "SELECT * FROM 'b.csv'"])
+@pytest.mark.parametrize(
+    "source", ["b.csv", "b*.csv", "**/b.csv", "SELECT * /* it's */ FROM 'b.csv'"]
+)
 def test_an_export_spares_the_source(cli, mine, source):
     assert mine(source=source).status == 0
     outcome = cli("rules", "b", "-o", "b.csv")

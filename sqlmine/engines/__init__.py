@@ -56,6 +56,7 @@ class Database:
         self._engine_class = _engine_class(db)
         self._read_only = read_only
         self._flag = flag
+        self.text = self._engine_class.text
         self.address = self._engine_class.absolute(db)
 
     @cached_property

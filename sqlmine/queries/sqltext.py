@@ -109,6 +109,15 @@ class SqlText:
             return set()
         return {each.name.lower() for each in found if not as_numbers or _is_number(each)}
 
+    def quoted_in(self, query: str) -> list[str]:
+        """The strings and quoted names of a query. One that is not valid has none."""
+        try:
+            tokens = self.dialect.tokenize(query)
+        except SqlglotError:
+            return []
+        quoted = (TokenType.STRING, TokenType.HEREDOC_STRING, TokenType.IDENTIFIER)
+        return [each.text for each in tokens if each.token_type in quoted]
+
     def element_fields(self, type_name: str) -> list[str] | None:
         """The fields that an array's type names for its elements. None if it is text or JSON."""
         if not re.fullmatch(r"(?is)(?!jsonb?\[).*\[\d*\]|array<.*", type_name):

@@ -1,7 +1,6 @@
 """Keeps what a reader writes off the files that a result is made from."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 from sqlmine.errors import InputError
 from sqlmine.mining.source import is_query
 from sqlmine.mining.source.files import is_file_name
+from sqlmine.queries.sqltext import SqlText
 from sqlmine.results.readers.handle import ResultHandle
 
 
@@ -18,18 +18,18 @@ def check_not_input(path: Path, result: ResultHandle, others: Iterable[Any] = ()
     if path.resolve() == Path(str(result.database)).resolve():
         raise InputError(f"{path} is the database. Export to another file.")
     for source in (result.run.source, result.run.options.get("hierarchy"), *others):
-        for read in _paths(source):
+        for read in _paths(source, result.database.text):
             if _is_among(path, read):
                 what = "a source" if read.name == path.name else f"part of the source {read}"
                 raise InputError(f"{path} is read as {what}. Write to another file or folder.")
 
 
-def _paths(source: Any) -> Iterator[Path]:
+def _paths(source: Any, text: SqlText) -> Iterator[Path]:
     """The files, folders and globs that a source may mean."""
     if isinstance(source, os.PathLike):
         yield Path(source).expanduser().absolute()
     elif isinstance(source, str):
-        quoted = re.findall(r"""['"]([^'"]+)['"]""", source) if is_query(source) else []
+        quoted = text.quoted_in(source) if is_query(source) else []
         for name in filter(is_file_name, (source, *quoted)):
             yield Path(os.path.expanduser(name)).absolute()  # noqa: PTH111
 
