@@ -2,31 +2,23 @@
    `keys` are the columns that identify a rule across runs. #}
 {% macro rule_changes(d, old, new, keys) %}
 {% set measures = ['basket_count', 'support', 'confidence', 'lift'] %}
-WITH compared AS (
-    SELECT
-        {{ keys | join(', ') }}
-        {% for measure in measures %}
-        , max(CASE WHEN NOT is_new THEN {{ measure }} END) AS old_{{ measure }}
-        , max(CASE WHEN is_new THEN {{ measure }} END) AS new_{{ measure }}
-        {% endfor %}
-    FROM (
-        SELECT {{ (keys + measures) | join(', ') }}, FALSE AS is_new FROM ({{ old }}) AS old_rules
-        UNION ALL
-        SELECT {{ (keys + measures) | join(', ') }}, TRUE AS is_new FROM ({{ new }}) AS new_rules
-    ) AS rules
-    GROUP BY {{ keys | join(', ') }}
-)
 SELECT
     {{ d.text("CASE
-        WHEN old_basket_count IS NULL THEN 'appeared'
-        WHEN new_basket_count IS NULL THEN 'disappeared'
+        WHEN earlier.basket_count IS NULL THEN 'appeared'
+        WHEN later.basket_count IS NULL THEN 'disappeared'
         ELSE 'moved'
-    END") }} AS change,
-    compared.*
-FROM compared
-WHERE old_basket_count IS NULL OR new_basket_count IS NULL
+    END") }} AS change
+    {% for key in keys %}
+    , coalesce(later.{{ key }}, earlier.{{ key }}) AS {{ key }}
+    {% endfor %}
     {% for measure in measures %}
-    OR old_{{ measure }} <> new_{{ measure }}
+    , earlier.{{ measure }} AS old_{{ measure }}, later.{{ measure }} AS new_{{ measure }}
+    {% endfor %}
+FROM ({{ new }}) AS later
+FULL JOIN ({{ old }}) AS earlier ON {{ sqlmine.same_keys(d, 'earlier', 'later', keys) }}
+WHERE earlier.basket_count IS NULL OR later.basket_count IS NULL
+    {% for measure in measures %}
+    OR earlier.{{ measure }} <> later.{{ measure }}
     {% endfor %}
 {% endmacro %}
 
@@ -35,14 +27,18 @@ WHERE old_basket_count IS NULL OR new_basket_count IS NULL
 {% macro changes_by_kind(changes) %}SELECT change, count(*) FROM {{ changes }} GROUP BY change{% endmacro %}
 
 
-{# One row per itemset of two or more items whose exact count a `state` has, and per item. #}
-{% macro state_counts(d, state, segment) %}
+{# One row per itemset of the `items`, which are rows of a `state`, whose exact count that state has. #}
+{% macro state_counts(d, state, items, segment) %}
 SELECT {{ segment }}{{ d.collect_sorted('item') }} AS items, max(members.basket_count) AS basket_count
-FROM ({{ d.explode('item_ids', 'item_id', state.itemsets, 'itemset_id, basket_count') }} WHERE is_exact) AS members
-JOIN {{ d.lookup(state.items) }} AS items ON items.item_id = members.item_id
+FROM (
+    {{ d.explode('item_ids', 'item_id', state.itemsets, 'itemset_id, basket_count, ' ~ d.length('item_ids') ~ ' AS size') }}
+    WHERE is_exact AND {{ d.element('item_ids', 1) }} IN (SELECT item_id FROM {{ items }})
+) AS members
+JOIN {{ items }} AS items ON items.item_id = members.item_id
 GROUP BY {{ segment }}itemset_id
+HAVING count(*) = max(size)
 UNION ALL
-SELECT {{ segment }}{{ d.array(['item']) }}, basket_count FROM {{ state.items }}
+SELECT {{ segment }}{{ d.array(['item']) }}, basket_count FROM {{ items }}
 {% endmacro %}
 
 
@@ -53,23 +49,27 @@ SELECT {{ segment }}{{ d.array(['item']) }}, basket_count FROM {{ state.items }}
 
 
 {# One row per change of one `kind`, with the measures that its rule has in the run that lacks it,
-   as far as that run's `itemsets` and `state` tell them. #}
+   as far as that run's `state`, or else its `itemsets`, tell them. #}
 {% macro crossed_counts(d, changes, kind, itemsets, state, keys) %}
 {% set segments = ['segment'] if 'segment' in keys else [] %}
 {% set segment = 'segment, ' if segments else '' %}
-WITH parts AS (
+WITH crossed AS {{ d.once() }} (SELECT {{ keys | join(', ') }} FROM {{ changes }} WHERE change = '{{ kind }}'),
+parts AS (
     {% for items in ['antecedent', 'consequent', d.ascending('antecedent || consequent')] %}
-    SELECT {{ keys | join(', ') }}, {{ loop.index0 }} AS part, {{ items }} AS items FROM {{ changes }} WHERE change = '{{ kind }}'
-    {{- '\n    UNION ALL' if not loop.last else '' }}
+    SELECT *, {{ loop.index0 }} AS part, {{ items }} AS items FROM crossed{{ ' UNION ALL' if not loop.last else '' }}
     {% endfor %}
 ),
-known AS (
-    SELECT {{ segment }}items, basket_count FROM {{ itemsets }} AS itemsets
-    {% if state %}
-    UNION ALL
-    {{ sqlmine.state_counts(d, state, segment) | indent }}
-    {% endif %}
+{% if state %}
+involved AS {{ d.once() }} (
+    SELECT items.*
+    FROM {{ state.items }} AS items
+    JOIN (SELECT DISTINCT * FROM ({{ d.explode('antecedent || consequent', 'item', 'crossed', segments | join) }}) AS sides) AS sides
+        ON {{ sqlmine.same_keys(d, 'sides', 'items', segments + ['item']) }}
 ),
+known AS ({{ sqlmine.state_counts(d, state, 'involved', segment) }}),
+{% else %}
+known AS (SELECT {{ segment }}items, basket_count FROM {{ itemsets }} AS itemsets),
+{% endif %}
 totals AS (
     {% if state %}
     SELECT {{ segment }}{{ d.real('baskets') }} AS baskets FROM {{ state.segments }}
@@ -100,6 +100,8 @@ LEFT JOIN totals ON {{ sqlmine.same_keys(d, 'totals', 'counted', segments) }}
 
 {# One row per change, with the `crossed` counts in place of those that it lacks. #}
 {% macro completed_changes(d, changes, crossed, keys) %}
+SELECT * FROM {{ changes }} WHERE change = 'moved'
+UNION ALL
 SELECT
     change, changes.{{ keys | join(', changes.') }}
     {% for measure in ['basket_count', 'support', 'confidence', 'lift'] %}
@@ -108,4 +110,5 @@ SELECT
     {% endfor %}
 FROM {{ changes }} AS changes
 LEFT JOIN {{ d.lookup(crossed) }} AS crossed ON {{ sqlmine.same_keys(d, 'crossed', 'changes', keys) }}
+WHERE change <> 'moved'
 {% endmacro %}
