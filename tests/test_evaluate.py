@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sqlmine
+from sqlmine.results.readers import offers
 from tests import use_oracle
 from tests.helpers import baskets_of, small_baskets
 from tests.postgres_server import PASSWORD
@@ -47,6 +48,12 @@ def test_evaluation_is_that_of_brute_force(db, mined, new, limit):
     ]
     assert_recounted(rows, new)
     assert hits_of(evaluation) == use_oracle.hit_counts(mined, enumerate(new), limit, min_count=2)
+
+
+def test_trials_in_batches_add_up(db, monkeypatch):
+    monkeypatch.setattr(offers, "OFFERS_PER_BATCH", 40)
+    evaluation = db.mine(SHOP, min_count=1).evaluate("lines", limit=1)
+    assert hits_of(evaluation) == use_oracle.hit_counts(SHOP, enumerate(SHOP), 1)
 
 
 def test_segments_and_weights_carry_over_but_not_the_filter(db):

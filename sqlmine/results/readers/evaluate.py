@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 from sqlmine.errors import SqlmineError
 from sqlmine.mining.baskets import Lines
 from sqlmine.mining.encode import Coding, count_segments, encode_baskets, merge_if_dense
-from sqlmine.mining.encode.segments import Segments
+from sqlmine.mining.encode.baskets import line_batches
 from sqlmine.mining.run import log
 from sqlmine.mining.search import count_itemsets
 from sqlmine.queries import Query
 from sqlmine.results.publish import RunRecord
 from sqlmine.results.readers.display import percent
 from sqlmine.results.readers.handle import ResultHandle
-from sqlmine.results.readers.offers import best_offers, recommending_rules
+from sqlmine.results.readers.offers import Filled, recommending_rules, rule_tree
 from sqlmine.results.readers.options import RUN_OPTIONS
 from sqlmine.results.readers.reader_run import JoinConditions, ReaderRun, start_reader
 from sqlmine.results.readers.rows import FetchedRows, Rows
@@ -116,24 +116,35 @@ def _hit_counts(
     mined_ranks: pa.Table | None,
 ) -> list[int]:
     run, engine, sql = reader.run, reader.run.engine, reader.run.engine.sql
-    ancestry = lines.ancestry
-    trials = engine.scratch("trials", sql.trial_lines(lines, coding.segments.table, ancestry))
-    shown = replace(
-        lines, relation=sql.shown_lines(trials, lines, ancestry).subquery, weighted=False
+    ancestry, segments = lines.ancestry, coding.segments
+    tested = engine.scratch("tested", sql.tested_items(coding, ancestry))
+    batches = line_batches(run, segments.lines)
+    trials = engine.scratch(
+        "trials",
+        (sql.trial_baskets(lines, segments.table, tested, n, batches) for n in range(batches)),
     )
-    # Only items are hidden, so ancestors would take places on the list and never be hits.
-    rules = sql.without_ancestors(rules, "item", ancestry)
-    offers = best_offers(run, rules, shown, coding, joins, limit)
+    shown = sql.shown_items(trials, tested)
     if not _lacks_items(reader.record):
         popular = sql.stored_item_ranks(coding.items, ancestry)
+    elif mined_ranks is None:
+        popular = sql.shown_item_ranks(shown, _excluded(reader))
     else:
-        if mined_ranks is None:
-            ranks = engine.scratch("ranks", _item_ranks(reader, shown, coding.segments, 1))
-        else:
-            ranks = engine.transfer.load("ranks", mined_ranks.to_reader())
+        ranks = engine.transfer.load("ranks", mined_ranks.to_reader())
         popular = sql.found_item_ranks(ranks, coding, lines.segmented)
-    select = sql.hit_counts(trials, lines.key_columns, offers, coding.items, popular, limit)
-    return [int(count) for count in engine.row(select)]
+    tried, popular_hits = engine.row(sql.popular_hits(trials, tested, popular, limit))
+
+    # Only items are hidden, so ancestors would take places on the list and never be hits.
+    tree = rule_tree(run, sql.without_ancestors(rules, "item", ancestry), coding, joins)
+    brought = engine.scratch("brought", sql.brought_codes(tested, coding.items, ancestry))
+    filled, batches = Filled.of(run, lines, shown), tree.batches(run, trials.rows, segments.lines)
+    counts = [
+        engine.row(
+            sql.rule_hits(trials, tested, brought, tree, limit, n, batches, filled, bool(ancestry))
+        )
+        for n in range(batches)
+    ]
+    covered, hits = map(sum, zip(*counts, strict=True))
+    return [int(count) for count in (tried, covered, hits, popular_hits)]
 
 
 def _lacks_items(record: RunRecord) -> bool:
@@ -148,7 +159,9 @@ def _mined_item_ranks(result: ResultHandle, options: Mapping[str, Any]) -> pa.Ta
         with start_reader(result, None, kept) as reader:
             lines = reader.read(reader.open(reader.mined_source(), "evaluate"))
             segments = count_segments(reader.run, lines, Thresholds())
-            select = _item_ranks(reader, lines, segments, reader.record.min_count)
+            select = reader.run.engine.sql.item_ranks(
+                lines, segments.table, lines.ancestry, _excluded(reader), reader.record.min_count
+            )
             if ranks := reader.run.engine.transfer.fetch(select):
                 return ranks
     except SqlmineError:
@@ -160,7 +173,5 @@ def _mined_item_ranks(result: ResultHandle, options: Mapping[str, Any]) -> pa.Ta
     return None
 
 
-def _item_ranks(reader: ReaderRun, lines: Lines, segments: Segments, min_count: int) -> Query:
-    engine = reader.run.engine
-    excluded = [engine.text.literal(item) for item in reader.record.options.get("exclude", ())]
-    return engine.sql.item_ranks(lines, segments.table, lines.ancestry, excluded, min_count)
+def _excluded(reader: ReaderRun) -> list[str]:
+    return [*map(reader.run.engine.text.literal, reader.record.options.get("exclude", ()))]

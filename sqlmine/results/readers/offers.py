@@ -19,6 +19,36 @@ _MOST_BATCHES = 256
 
 
 @dataclass(frozen=True)
+class Tree:
+    """The antecedents of the rules as a tree of prefixes, with their offers."""
+
+    rules: WorkTable  # by `place`
+    nodes: WorkTable
+    offers: WorkTable
+    longest: int
+    offers_per_basket: float
+
+    def batches(self, run: Run, baskets: int, lines: int) -> int:
+        expected = ceil(lines + baskets * self.offers_per_basket)
+        return min(run.batches(expected, OFFERS_PER_BATCH), _MOST_BATCHES)
+
+
+@dataclass(frozen=True)
+class Filled:
+    """The columns in which each record of a wide table has a value."""
+
+    baskets: WorkTable
+    names: list[str]
+
+    @classmethod
+    def of(cls, run: Run, lines: Lines, held: Query) -> "Filled | None":
+        if not lines.spec.columns:
+            return None
+        names = names_with_equals(run.engine, lines.spec.columns)
+        return cls(run.engine.scratch("filled", run.engine.sql.filled_columns(held, names)), names)
+
+
+@dataclass(frozen=True)
 class Offers:
     baskets: Baskets  # with their keys
     rules: WorkTable  # by `place`
@@ -66,26 +96,23 @@ def best_offers(
     engine, sql = run.engine, run.engine.sql
     carry = [*lines.key_columns, "segment_id", *(["segment"] if lines.segmented else [])]
     baskets = encode_baskets(run, lines, coding, carry)
-    placed = engine.scratch(
-        "rules", sql.placed_rules(sql.in_segments(rules, coding.segments.table, joins))
+    tree = rule_tree(run, rules, coding, joins)
+    filled = Filled.of(run, lines, sql.held_lines(lines, coding.segments.table, baskets))
+    batches = tree.batches(run, baskets.size, baskets.lines)
+    selects = (
+        sql.best_offers(baskets, tree, limit, batch, batches, filled) for batch in range(batches)
     )
+    return Offers(baskets, tree.rules, engine.scratch("best", selects))
+
+
+def rule_tree(run: Run, rules: Query, coding: Coding, joins: JoinConditions) -> Tree:
+    engine, sql, segments = run.engine, run.engine.sql, coding.segments.table
+    placed = engine.scratch("rules", sql.placed_rules(sql.in_segments(rules, segments, joins)))
     offers = engine.scratch("offers", sql.coded_offers(placed, coding.items))
     longest, _ = engine.row(sql.offer_totals(offers))
     offers = engine.scratch("unbeaten", sql.unbeaten_offers(offers, longest))
-    longest, per_segment = engine.row(sql.offer_totals(offers))
-
+    longest, reach = engine.row(sql.offer_totals(offers))
     prefixes = engine.scratch("prefixes", sql.antecedent_prefixes(offers, longest))
-    tree = engine.scratch("tree", sql.prefix_tree(prefixes))
+    nodes = engine.scratch("tree", sql.prefix_tree(prefixes))
     at_nodes = engine.scratch("node_offers", sql.node_offers(offers, prefixes))
-    expected = baskets.lines + baskets.size * per_segment / max(coding.segments.table.rows, 1)
-    batches = min(run.batches(ceil(expected), OFFERS_PER_BATCH), _MOST_BATCHES)
-    filled = None
-    if lines.spec.columns:
-        names = names_with_equals(engine, lines.spec.columns)
-        select = sql.filled_columns(lines, coding.segments.table, baskets, lines.ancestry, names)
-        filled = {"baskets": engine.scratch("filled", select), "rules": placed, "names": names}
-    selects = (
-        sql.best_offers(baskets, tree, at_nodes, longest, limit, batch, batches, filled)
-        for batch in range(batches)
-    )
-    return Offers(baskets, placed, engine.scratch("best", selects))
+    return Tree(placed, nodes, at_nodes, longest, reach / max(segments.rows, 1))

@@ -48,49 +48,59 @@ ORDER BY stored.place
 {% endmacro %}
 
 
-{# One row per line of a basket with two or more items, one of which `is_hidden`. MD5 draws it,
-   because that is the same on every engine. The ancestors that a hierarchy added are left out. #}
-{% macro trial_lines(d, lines, segments, ancestry) %}
-{% set keys = lines.key_columns + ['segment_id'] %}
-{% set drawable %}
-(
-    SELECT * FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
-    WHERE item IS NOT NULL{{ ' AND item NOT IN (SELECT ancestor FROM ' ~ d.lookup(ancestry) ~ ')' if ancestry else '' }}
-)
-{% endset %}
-WITH drawn AS (
-    -- Each item is appended to its 32-character hash, so min() finds the item with the lowest hash.
-    SELECT
-        {{ keys | join(', ') }},
-        count(*) AS basket_lines,
-        substr(min(
-            md5({% for key in lines.key_columns %}{{ d.text(key) }} || '|' || {% endfor %}{{ d.text('item') }}) || {{ d.text('item') }}
-        ), 33) AS hidden
-    FROM {{ drawable }} AS lines
-    GROUP BY {{ keys | join(', ') }}
-    HAVING min({{ d.text('item') }}) <> max({{ d.text('item') }})
-)
-SELECT
-    lines.{{ (keys + (['segment'] if lines.segmented else [])) | join(', lines.') }},
-    lines.item,
-    CAST({{ 'weight' if lines.weighted else '1' }} AS BIGINT) AS weight,
-    drawn.basket_lines,
-    {{ d.text('lines.item') }} = drawn.hidden AS is_hidden
-FROM {{ drawable }} AS lines
-JOIN drawn ON {{ sqlmine.same_columns('drawn', 'lines', keys) }}
+{# One row per item that may be hidden, which an ancestor may not: its `item_id`, and any `code`. #}
+{% macro tested_items(d, coding, ancestry) %}
+SELECT CAST(row_number() OVER ({{ d.any_order() }}) AS INTEGER) AS item_id, found.segment_id, found.item, items.code
+FROM ({{ sqlmine.without_ancestors(d, sqlmine.all_rows(coding.item_lines), 'item', ancestry) }}) AS found
+LEFT JOIN {{ d.lookup(coding.items) }} AS items ON items.item = found.item AND items.segment_id = found.segment_id
 {% endmacro %}
 
 
-{# One row per line that stays in view, and per ancestor of its item. #}
-{% macro shown_lines(d, trials, lines, ancestry) %}
-{% set columns = (lines.key_columns + (['segment'] if lines.segmented else [])) | join(', ') %}
-SELECT {{ columns }}, item FROM {{ trials }} WHERE NOT is_hidden
+{# One row per basket with two or more `tested` items, in one of several `batches`: their `item_ids`,
+   and the one that is `hidden`. MD5 draws it, because that is the same on every engine. #}
+{% macro trial_baskets(d, lines, segments, tested, batch, batches) %}
+WITH drawn AS (
+    -- Each id is appended to a 32-character hash, so min() finds the item with the lowest hash.
+    SELECT
+        CAST({{ 'max(weight)' if lines.weighted else '1' }} AS BIGINT) AS weight,
+        {{ d.collect_codes('item_id') }} AS item_ids,
+        min(md5({% for key in lines.key_columns %}{{ d.text(key) }} || '|' || {% endfor %}{{ d.text('lines.item') }}) || id_text) AS lowest
+    FROM ({{ sqlmine.basket_lines(d, lines, segments) }}) AS lines
+    JOIN (SELECT *, {{ d.text('item_id') }} AS id_text FROM {{ d.lookup(tested) }} AS tested) AS tested
+        ON tested.item = lines.item AND tested.segment_id = lines.segment_id
+    {% if batches > 1 %}
+    WHERE {{ d.bucket(lines.key_columns, batches) }} = {{ batch }}
+    {% endif %}
+    GROUP BY {{ lines.key_columns | join(', ') }}, lines.segment_id
+    HAVING min(item_id) < max(item_id)
+)
+SELECT {{ d.with_rowid(batch, batches) }} weight, {{ d.without_repeats('item_ids') }} AS item_ids, CAST(substr(lowest, 33) AS INTEGER) AS hidden
+FROM drawn
+{% endmacro %}
+
+
+{# One row per trial, in one of several `batches`, and item that stays in view: its `basket_id`, and
+   the columns of `items`, which has rows for each `item_id`. #}
+{% macro shown_items(d, trials, items, batch=0, batches=1) %}
+SELECT basket_id, items.*
+FROM (
+    {{ d.explode('item_ids', 'item_id', trials, 'rowid AS basket_id, hidden') }}
+    WHERE {{ d.remainder('rowid', batches) }} = {{ batch }}
+) AS members
+JOIN {{ d.lookup(items) }} AS items ON items.item_id = members.item_id
+WHERE members.item_id <> hidden
+{% endmacro %}
+
+
+{# One row per tested item and code that it brings to a basket: its own, and those of its ancestors. #}
+{% macro brought_codes(d, tested, items, ancestry) %}
+SELECT item_id, code FROM {{ tested }} WHERE code IS NOT NULL
 {% if ancestry %}
 UNION ALL
-SELECT {{ columns }}, ancestry.ancestor
-FROM {{ trials }} AS trials
-JOIN {{ d.lookup(ancestry) }} AS ancestry ON ancestry.item = trials.item
-WHERE NOT is_hidden
+SELECT item_id, items.code
+FROM {{ tested }} AS tested
+JOIN {{ d.lookup(ancestry) }} AS ancestry ON ancestry.item = tested.item
+JOIN {{ d.lookup(items) }} AS items ON items.item = ancestry.ancestor AND items.segment_id = tested.segment_id
 {% endif %}
 {% endmacro %}
 
@@ -141,43 +151,108 @@ JOIN {{ d.lookup(ranks) }} AS ranks ON ranks.item_name = {{ d.text('found.item')
 {% endmacro %}
 
 
-{# One row, in baskets: the trials, those that got a recommendation, and those whose hidden item is
-   among the recommendations or among the `limit` most `popular` items that the basket does not show. #}
-{% macro hit_counts(d, trials, key_columns, offers, items, popular, limit) %}
-{% set keys = key_columns + ['segment_id'] %}
-WITH popular AS ({{ popular }}),
-hidden AS {{ d.once() }} (
-    SELECT DISTINCT trials.{{ keys | join(', trials.') }}, weight, basket_lines, items.stored_item, popular.place
-    FROM {{ trials }} AS trials
-    LEFT JOIN {{ d.lookup(items) }} AS items ON items.item = trials.item AND items.segment_id = trials.segment_id
-    LEFT JOIN popular ON popular.item = trials.item AND popular.segment_id = trials.segment_id
-    WHERE is_hidden
+{# One row per item of `shown`, a SELECT of shown_items: (segment_id, item, place), the commonest first. #}
+{% macro shown_item_ranks(d, shown, excluded) %}
+SELECT segment_id, item, row_number() OVER (PARTITION BY segment_id ORDER BY count(*) DESC, item) AS place
+FROM ({{ shown }}) AS shown
+{% if excluded %}
+WHERE NOT {{ sqlmine.item_among(d, excluded) }}
+{% endif %}
+GROUP BY segment_id, item
+{% endmacro %}
+
+
+{# One row, in baskets: the trials, and those whose hidden item is among the `limit` most `popular`
+   items that the basket does not show. #}
+{% macro popular_hits(d, trials, tested, popular, limit) %}
+WITH places AS {{ d.once() }} (
+    SELECT item_id, place
+    FROM {{ tested }} AS tested
+    JOIN ({{ popular }}) AS popular ON popular.item = tested.item AND popular.segment_id = tested.segment_id
 ),
 -- Items in view are not offered, so each that is more popular moves the hidden item up a place.
--- It can rise by at most the basket's length, which rules out most trials before the join.
-popular_hits AS (
-    SELECT max(hidden.weight) AS weight
+-- It can rise by at most the basket's length, which rules out most trials at once.
+hopeful AS (
+    SELECT trials.rowid AS basket_id, weight, item_ids, place AS hidden_place
     FROM {{ trials }} AS trials
-    JOIN (SELECT * FROM hidden WHERE place - basket_lines < {{ limit }}) AS hidden
-        ON {{ sqlmine.same_columns('hidden', 'trials', keys) }}
-    JOIN popular ON popular.item = trials.item AND popular.segment_id = trials.segment_id
-    WHERE popular.place <= hidden.place
-    GROUP BY hidden.{{ keys | join(', hidden.') }}
-    HAVING max(hidden.place) - count(DISTINCT popular.place) < {{ limit }}
+    JOIN places ON places.item_id = trials.hidden
+    WHERE place - {{ d.length('item_ids') }} < {{ limit }}
 ),
-recommended AS (
-    SELECT
-        coalesce(sum(CASE WHEN best.rank = 1 THEN hidden.weight END), 0) AS covered,
-        coalesce(sum(CASE WHEN rules.item = hidden.stored_item THEN hidden.weight END), 0) AS hits
-    FROM {{ offers.best }} AS best
-    JOIN {{ d.lookup(offers.baskets.table) }} AS baskets ON baskets.rowid = best.basket_id
-    JOIN {{ d.lookup(offers.rules) }} AS rules ON rules.place = best.place
-    JOIN hidden ON {{ sqlmine.same_columns('hidden', 'baskets', keys) }}
+hits AS (
+    SELECT max(weight) AS weight
+    FROM ({{ d.explode('item_ids', 'item_id', 'hopeful', 'basket_id, weight, hidden_place') }}) AS members
+    JOIN places ON places.item_id = members.item_id
+    WHERE place <= hidden_place
+    GROUP BY basket_id
+    HAVING max(hidden_place) - count(*) < {{ limit }}
+)
+SELECT (SELECT coalesce(sum(weight), 0) FROM {{ trials }}), coalesce(sum(weight), 0) FROM hits
+{% endmacro %}
+
+
+{# One row, in baskets of a batch: the trials that get a recommendation, and those whose hidden item
+   is among the first `limit`. `brought` is a table of brought_codes.
+
+   Few offers need ranking. Most trials are soon seen to be `served`, and of their offers only those
+   that rank above the hidden item's matter. If that item is not offered, none does. #}
+{% macro rule_hits(d, trials, tested, brought, tree, limit, batch, batches, filled, has_ancestors) %}
+WITH shown AS {{ d.once() }} (
+    SELECT {{ 'DISTINCT ' if has_ancestors else '' }}basket_id, code FROM ({{ sqlmine.shown_items(d, trials, brought, batch, batches) }}) AS shown
+),
+-- Of the items that a single one leads to, the rarest is the least likely to be in view.
+-- That proves nothing in a wide table, where its column may be filled.
+rarest AS (
+    SELECT node.code, min(offers.code) AS offered
+    FROM {{ tree.offers }} AS offers
+    JOIN {{ d.lookup(tree.nodes) }} AS node ON node.node_id = offers.node_id
+    WHERE node.depth = 1{{ ' AND FALSE' if filled else '' }}
+    GROUP BY node.code
+),
+served AS (
+    SELECT DISTINCT shown.basket_id
+    FROM shown
+    JOIN rarest ON rarest.code = shown.code
+    LEFT JOIN shown AS twice ON twice.basket_id = shown.basket_id AND twice.code = rarest.offered
+    WHERE twice.code IS NULL
+),
+trials AS {{ d.once() }} (
+    SELECT trials.rowid AS basket_id, weight, offerable.code AS hidden, served.basket_id IS NOT NULL AS is_served
+    FROM {{ trials }} AS trials
+    LEFT JOIN served ON served.basket_id = trials.rowid
+    LEFT JOIN (
+        SELECT item_id, code FROM {{ tested }} WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
+    ) AS offerable ON offerable.item_id = trials.hidden
+    WHERE {{ d.remainder('trials.rowid', batches) }} = {{ batch }}
+),
+held AS {{ d.once() }} (
+    SELECT * FROM shown WHERE basket_id IN (SELECT basket_id FROM trials WHERE hidden IS NOT NULL OR NOT is_served)
+),
+{{ sqlmine.walk(d, tree) }},
+bounds AS {{ d.once() }} (
+    SELECT reached.basket_id, min(offers.place) AS place
+    FROM reached
+    JOIN trials ON trials.basket_id = reached.basket_id
+    JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id AND offers.code = trials.hidden
+    WHERE is_served
+    GROUP BY reached.basket_id
+    UNION ALL
+    SELECT basket_id, {{ tree.rules.rows }} FROM trials WHERE NOT is_served
+),
+offered AS (
+    SELECT reached.basket_id, offers.code, offers.place
+    FROM reached
+    JOIN bounds ON bounds.basket_id = reached.basket_id
+    JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id
+    WHERE offers.place <= bounds.place
+),
+best AS (
+    {{ sqlmine.ranked_offers(d, tree, '(SELECT * FROM held WHERE basket_id IN (SELECT basket_id FROM bounds))', limit, filled) }}
 )
 SELECT
-    (SELECT coalesce(sum(weight), 0) FROM hidden),
-    covered,
-    hits,
-    (SELECT coalesce(sum(weight), 0) FROM popular_hits)
-FROM recommended
+    (SELECT coalesce(sum(weight), 0) FROM trials WHERE is_served)
+        + coalesce(sum(CASE WHEN best.rank = 1 AND NOT is_served THEN weight END), 0),
+    coalesce(sum(CASE WHEN offers.code = trials.hidden THEN weight END), 0)
+FROM best
+JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.place = best.place
+JOIN trials ON trials.basket_id = best.basket_id
 {% endmacro %}

@@ -88,10 +88,17 @@ SELECT * FROM ({{ rules }}) AS rules
 {% endmacro %}
 
 
-{# One row per record of a wide table and column in which it has a value, known to the rules or not. #}
-{% macro filled_columns(d, lines, segments, baskets, ancestry, names) %}
-SELECT baskets.rowid AS basket_id, {{ sqlmine.wide_column(d.text('lines.item'), names) }} AS wide_column
-FROM ({{ sqlmine.without_ancestors(d, sqlmine.basket_lines(d, lines, segments), 'item', ancestry) }}) AS lines
+{# One row per record of a wide table and column in which it has a value, known to the rules or not.
+   `held` is a SELECT with `basket_id` and `item`. #}
+{% macro filled_columns(d, held, names) %}
+SELECT basket_id, {{ sqlmine.wide_column(d.text('item'), names) }} AS wide_column FROM ({{ held }}) AS held
+{% endmacro %}
+
+
+{# One row per line of the encoded `baskets`, but for those of ancestors: (basket_id, item). #}
+{% macro held_lines(d, lines, segments, baskets) %}
+SELECT baskets.rowid AS basket_id, lines.item
+FROM ({{ sqlmine.without_ancestors(d, sqlmine.basket_lines(d, lines, segments), 'item', lines.ancestry) }}) AS lines
 JOIN {{ d.lookup(baskets.table) }} AS baskets ON {{ sqlmine.same_columns('baskets', 'lines', lines.key_columns + ['segment_id']) }}
 {% endmacro %}
 
@@ -175,55 +182,74 @@ JOIN {{ d.lookup(prefixes) }} AS prefixes ON prefixes.codes = offers.codes
 {% endmacro %}
 
 
-{# One row per basket of a batch and item recommended to it: (basket_id, place, rank).
-   For a wide table, `filled.baskets` lists the columns that get no second value. #}
-{% macro best_offers(d, baskets, tree, offers, longest, limit, batch, batches, filled) %}
-WITH held AS {{ d.once() }} (
-    {{ d.explode('codes', 'code', baskets.table, 'rowid AS basket_id') }}
-    WHERE {{ d.remainder('rowid', batches) }} = {{ batch }}
-),
-{% for depth in range(1, longest + 1) %}
+{# The CTEs that walk down a `tree`, from the CTE `held` (basket_id, code) to `reached`: one row per
+   basket and node whose items it holds. #}
+{% macro walk(d, tree) %}
+{% for depth in range(1, tree.longest + 1) %}
 reached_{{ depth }} AS {{ d.once() }} (
     SELECT held.basket_id, node.node_id, node.code, node.has_children
     {% if loop.first %}
     FROM held
-    JOIN {{ d.lookup(tree) }} AS node ON node.code = held.code
+    JOIN {{ d.lookup(tree.nodes) }} AS node ON node.code = held.code
     WHERE node.depth = 1
     {% else %}
     FROM reached_{{ depth - 1 }} AS parent
     JOIN held ON held.basket_id = parent.basket_id AND held.code > parent.code
-    JOIN {{ d.lookup(tree) }} AS node ON node.parent_id = parent.node_id AND node.code = held.code
+    JOIN {{ d.lookup(tree.nodes) }} AS node ON node.parent_id = parent.node_id AND node.code = held.code
     WHERE parent.has_children AND node.depth = {{ depth }}
     {% endif %}
 ),
 {% endfor %}
 reached AS (
-    {% for depth in range(1, longest + 1) %}
+    {% for depth in range(1, tree.longest + 1) %}
     SELECT basket_id, node_id FROM reached_{{ depth }}{{ ' UNION ALL' if not loop.last else '' }}
     {% endfor %}
-),
--- An item that the basket holds takes place 0, which no offer beats.
-offered AS (
-    SELECT reached.basket_id, offers.code, offers.place
-    FROM reached
-    JOIN {{ d.lookup(offers) }} AS offers ON offers.node_id = reached.node_id
-    UNION ALL
-    SELECT basket_id, code, 0 FROM held
-),
-best AS (
-    SELECT basket_id, min(place) AS place FROM offered GROUP BY basket_id, code HAVING min(place) > 0
-),
-ranked AS (
+)
+{% endmacro %}
+
+
+{# One row per basket and item among the `limit` best that it lacks: (basket_id, place, rank).
+   It reads the CTE `offered` (basket_id, code, place), and `held`, a relation of (basket_id, code).
+   For a wide table, `filled.baskets` lists the columns that get no second value. #}
+{% macro ranked_offers(d, tree, held, limit, filled) %}
+SELECT basket_id, place, CAST(rank AS INTEGER) AS rank
+FROM (
     SELECT best.basket_id, best.place, row_number() OVER (PARTITION BY best.basket_id ORDER BY best.place) AS rank
-    FROM best
+    FROM (
+        SELECT basket_id, min(place) AS place
+        FROM (
+            SELECT basket_id, code, place FROM offered
+            UNION ALL
+            -- An item that the basket holds takes place 0, which no offer beats.
+            SELECT basket_id, code, 0 FROM {{ held }} AS held WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
+        ) AS contest
+        GROUP BY basket_id, code
+        HAVING min(place) > 0
+    ) AS best
     {% if filled %}
-    JOIN {{ d.lookup(filled.rules) }} AS rules ON rules.place = best.place
+    JOIN {{ d.lookup(tree.rules) }} AS rules ON rules.place = best.place
     LEFT JOIN {{ d.lookup(filled.baskets) }} AS filled ON filled.basket_id = best.basket_id
         AND filled.wide_column = {{ sqlmine.wide_column(d.text('rules.item'), filled.names) }}
     WHERE filled.basket_id IS NULL
     {% endif %}
+) AS ranked
+WHERE rank <= {{ limit }}
+{% endmacro %}
+
+
+{# One row per basket of a batch and item recommended to it, as from ranked_offers. #}
+{% macro best_offers(d, baskets, tree, limit, batch, batches, filled) %}
+WITH held AS {{ d.once() }} (
+    {{ d.explode('codes', 'code', baskets.table, 'rowid AS basket_id') }}
+    WHERE {{ d.remainder('rowid', batches) }} = {{ batch }}
+),
+{{ sqlmine.walk(d, tree) }},
+offered AS (
+    SELECT reached.basket_id, offers.code, offers.place
+    FROM reached
+    JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id
 )
-SELECT basket_id, place, CAST(rank AS INTEGER) AS rank FROM ranked WHERE rank <= {{ limit }}
+{{ sqlmine.ranked_offers(d, tree, 'held', limit, filled) }}
 {% endmacro %}
 
 
