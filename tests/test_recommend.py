@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import pyarrow as pa
@@ -47,6 +48,15 @@ def test_batches_give_the_same_table_and_name_the_rule(db, monkeypatch):
         " FROM next_best AS n LEFT JOIN lines_rules AS r ON r.rule_id = n.rule_id"
     )
     assert set(stored) == {(True,)}
+
+
+def test_offers_are_cut_only_where_a_basket_has_enough(db, monkeypatch):
+    monkeypatch.setattr(offers, "OFFERS_TO_CUT", 0)
+    dice = random.Random(1)
+    # With this many items, some share a bit.
+    baskets = [[f"i{n}" for n in dice.sample(range(90), dice.randint(1, 9))] for _ in range(120)]
+    rows = db.mine(baskets, min_count=2).recommend("lines", limit=3).rows()
+    assert_recommends(rows, baskets, baskets, min_count=2, limit=3)
 
 
 def test_an_unknown_item_is_ignored_and_reported(db, cli):

@@ -16,6 +16,10 @@ from sqlmine.results.readers.reader_run import JoinConditions, ReaderRun
 OFFERS_PER_BATCH = 4_000_000
 # Each batch scans the whole table of baskets. Past this many, spilling to disk is cheaper.
 _MOST_BATCHES = 256
+# From this many offers for each item asked for, it pays to find first where a basket has enough.
+OFFERS_TO_CUT = 15
+# That is tried at these shares of all offers.
+_CUTS = (0.1, 0.25, 0.5)
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Tree:
 
     rules: WorkTable  # by `place`
     nodes: WorkTable
-    offers: WorkTable
+    offers: WorkTable  # (node_id, code, place, reach)
     longest: int
     offers_per_basket: float
 
@@ -99,8 +103,10 @@ def best_offers(
     tree = rule_tree(run, rules, coding, joins)
     filled = Filled.of(run, lines, sql.held_lines(lines, coding.segments.table, baskets))
     batches = tree.batches(run, baskets.size, baskets.lines)
+    is_cut = not filled and tree.offers_per_basket >= OFFERS_TO_CUT * limit
+    cuts = engine.row(sql.offer_cuts(tree.offers, _CUTS)) if is_cut else ()
     selects = (
-        sql.best_offers(baskets, tree, limit, batch, batches, filled) for batch in range(batches)
+        sql.best_offers(baskets, tree, limit, cuts, n, batches, filled) for n in range(batches)
     )
     return Offers(baskets, tree.rules, engine.scratch("best", selects))
 

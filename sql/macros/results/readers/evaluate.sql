@@ -238,16 +238,7 @@ bounds AS {{ d.once() }} (
     UNION ALL
     SELECT basket_id, {{ tree.rules.rows }} FROM trials WHERE NOT is_served
 ),
-offered AS (
-    SELECT reached.basket_id, offers.code, offers.place
-    FROM reached
-    JOIN bounds ON bounds.basket_id = reached.basket_id
-    JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id
-    WHERE offers.place <= bounds.place
-),
-best AS (
-    {{ sqlmine.ranked_offers(d, tree, '(SELECT * FROM held WHERE basket_id IN (SELECT basket_id FROM bounds))', limit, filled) }}
-)
+best AS ({{ sqlmine.ranked_offers(d, tree, limit, true, filled) }})
 SELECT
     (SELECT coalesce(sum(weight), 0) FROM trials WHERE is_served)
         + coalesce(sum(CASE WHEN best.rank = 1 AND NOT is_served THEN weight END), 0),

@@ -176,7 +176,7 @@ LEFT JOIN {{ d.lookup(prefixes) }} AS parent ON parent.codes = {{ d.slice('node.
 
 {# One row per offer, at the node of its antecedent. #}
 {% macro node_offers(d, offers, prefixes) %}
-SELECT prefixes.node_id, offers.code, offers.place
+SELECT prefixes.node_id, offers.code, offers.place, offers.reach
 FROM {{ offers }} AS offers
 JOIN {{ d.lookup(prefixes) }} AS prefixes ON prefixes.codes = offers.codes
 {% endmacro %}
@@ -209,20 +209,26 @@ reached AS (
 
 
 {# One row per basket and item among the `limit` best that it lacks: (basket_id, place, rank).
-   It reads the CTE `offered` (basket_id, code, place), and `held`, a relation of (basket_id, code).
-   For a wide table, `filled.baskets` lists the columns that get no second value. #}
-{% macro ranked_offers(d, tree, held, limit, filled) %}
+   It follows a `walk`. If `bounded`, the CTE `bounds` has the baskets to rank, and the last `place`
+   that matters to each. For a wide table, `filled.baskets` lists the columns that get no second value. #}
+{% macro ranked_offers(d, tree, limit, bounded, filled) %}
 SELECT basket_id, place, CAST(rank AS INTEGER) AS rank
 FROM (
     SELECT best.basket_id, best.place, row_number() OVER (PARTITION BY best.basket_id ORDER BY best.place) AS rank
     FROM (
         SELECT basket_id, min(place) AS place
         FROM (
-            SELECT basket_id, code, place FROM offered
+            SELECT reached.basket_id, offers.code, offers.place
+            FROM reached
+            {% if bounded %}
+            JOIN bounds ON bounds.basket_id = reached.basket_id
+            {% endif %}
+            JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id
+                {{- ' AND offers.place <= bounds.place' if bounded else '' }}
             UNION ALL
             -- An item that the basket holds takes place 0, which no offer beats.
-            SELECT basket_id, code, 0 FROM {{ held }} AS held WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
-        ) AS contest
+            SELECT basket_id, code, 0 FROM held WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
+        ) AS offered
         GROUP BY basket_id, code
         HAVING min(place) > 0
     ) AS best
@@ -237,19 +243,56 @@ WHERE rank <= {{ limit }}
 {% endmacro %}
 
 
-{# One row per basket of a batch and item recommended to it, as from ranked_offers. #}
-{% macro best_offers(d, baskets, tree, limit, batch, batches, filled) %}
+{# One row: for each of the `shares` of all that baskets are offered, the place at which it is reached. #}
+{% macro offer_cuts(offers, shares) %}
+SELECT {% for share in shares %}coalesce(max(CASE WHEN so_far <= {{ share }} * total THEN place END), 0){{ ', ' if not loop.last else '' }}{% endfor %}
+
+FROM (SELECT place, sum(reach) OVER (ORDER BY place) AS so_far, sum(reach) OVER () AS total FROM {{ offers }}) AS running
+{% endmacro %}
+
+
+{# A BIGINT with one bit set for an item. Many items share each bit. #}
+{% macro item_bit(d) %}{{ d.shift_left('CAST(1 AS BIGINT)', '(' ~ d.remainder('code', 63) ~ ')') }}{% endmacro %}
+
+
+{# One row per basket of a batch and item recommended to it, as from ranked_offers.
+
+   `cuts` are ascending places. If the offers up to a cut set `limit` bits that a basket's own items
+   do not, it has enough items by then. Bits are far quicker to gather than items. #}
+{% macro best_offers(d, baskets, tree, limit, cuts, batch, batches, filled) %}
 WITH held AS {{ d.once() }} (
     {{ d.explode('codes', 'code', baskets.table, 'rowid AS basket_id') }}
     WHERE {{ d.remainder('rowid', batches) }} = {{ batch }}
 ),
-{{ sqlmine.walk(d, tree) }},
-offered AS (
-    SELECT reached.basket_id, offers.code, offers.place
-    FROM reached
-    JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id
+{{ sqlmine.walk(d, tree) }}
+{% if cuts %}
+, node_bits AS (
+    SELECT node_id{% for cut in cuts %}, bit_or(CASE WHEN place <= {{ cut }} THEN {{ sqlmine.item_bit(d) }} ELSE 0 END) AS bits_{{ loop.index }}{% endfor %}
+
+    FROM {{ tree.offers }}
+    GROUP BY node_id
+),
+basket_bits AS (
+    SELECT basket_id, bit_or(own) AS own{% for cut in cuts %}, bit_or(bits_{{ loop.index }}) AS bits_{{ loop.index }}{% endfor %}
+
+    FROM (
+        SELECT basket_id, 0 AS own, node_bits.* FROM reached JOIN node_bits ON node_bits.node_id = reached.node_id
+        UNION ALL
+        SELECT basket_id, {{ sqlmine.item_bit(d) }}, 0{{ ', 0' * cuts | length }} FROM held WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
+    ) AS parts
+    GROUP BY basket_id
+),
+bounds AS {{ d.once() }} (
+    SELECT basket_id, CASE
+        {% for cut in cuts %}
+        WHEN {{ d.bits_set('bits_' ~ loop.index) }} - {{ d.bits_set(d.bit_and('bits_' ~ loop.index, 'own')) }} >= {{ limit }} THEN {{ cut }}
+        {% endfor %}
+        ELSE {{ tree.rules.rows }}
+    END AS place
+    FROM basket_bits
 )
-{{ sqlmine.ranked_offers(d, tree, 'held', limit, filled) }}
+{% endif %}
+{{ sqlmine.ranked_offers(d, tree, limit, cuts, filled) }}
 {% endmacro %}
 
 
