@@ -51,8 +51,9 @@ class BasketCounter:
     def pairs(self, floor: int) -> Iterator[Query]:
         sql, baskets, coding = self._sql, self._baskets, self._coding
         if coding.anchored:
-            pairs = sql.basket_pairs(baskets, 0, 1, only=sql.anchor_codes(coding.items))
-            yield sql.count_pairs(baskets, pairs, floor)
+            firsts = self._run.engine.scratch("firsts", sql.anchors_first(coding.items))
+            work = sum(each.pairs for each in baskets.lengths) * firsts.rows // baskets.stride
+            yield from pair_counts(self._run, baskets, coding, work, floor, firsts=firsts)
             return
 
         paired = plans.lengths_to_pair(baskets.lengths, floor)

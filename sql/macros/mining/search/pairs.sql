@@ -114,3 +114,7 @@ HAVING sum(basket_count) >= {{ floor }}
 
 {# One row per anchor: its code. #}
 {% macro anchor_codes(d, items) %}SELECT code FROM {{ d.lookup(items) }} WHERE is_anchor{% endmacro %}
+
+
+{# One row per anchor, as in first_items: it comes first, with any partner. #}
+{% macro anchors_first(items) %}SELECT code AS first_code, 0 AS lowest FROM {{ items }} WHERE is_anchor{% endmacro %}
