@@ -137,12 +137,15 @@ def _hit_counts(
     tree = rule_tree(run, sql.without_ancestors(rules, "item", ancestry), coding, joins)
     brought = engine.scratch("brought", sql.brought_codes(tested, coding.items, ancestry))
     filled, batches = Filled.of(run, lines, shown), tree.batches(run, trials.rows, segments.lines)
-    counts = [
-        engine.row(
-            sql.rule_hits(trials, tested, brought, tree, limit, n, batches, filled, bool(ancestry))
+    counts = []
+    for batch in range(batches):
+        codes = sql.shown_codes(
+            sql.shown_items(trials, brought, batch=batch, batches=batches), bool(ancestry)
         )
-        for n in range(batches)
-    ]
+        select = sql.trial_outlook(trials, tested, codes, tree, batch, batches, bool(filled))
+        outlook = engine.scratch("outlook", select)
+        counts.append(engine.row(sql.rule_hits(outlook, codes, tree, limit, filled)))
+        engine.discard(outlook)
     covered, hits = map(sum, zip(*counts, strict=True))
     return [int(count) for count in (tried, covered, hits, popular_hits)]
 

@@ -190,22 +190,23 @@ SELECT (SELECT coalesce(sum(weight), 0) FROM {{ trials }}), coalesce(sum(weight)
 {% endmacro %}
 
 
-{# One row, in baskets of a batch: the trials that get a recommendation, and those whose hidden item
-   is among the first `limit`. `brought` is a table of brought_codes.
+{# One row per trial and code in view, of `shown`, a SELECT of shown_items with brought_codes. #}
+{% macro shown_codes(shown, has_ancestors) %}
+SELECT {{ 'DISTINCT ' if has_ancestors else '' }}basket_id, code FROM ({{ shown }}) AS shown
+{% endmacro %}
 
-   Few offers need ranking. Most trials are soon seen to be `served`, and of their offers only those
-   that rank above the hidden item's matter. If that item is not offered, none does. #}
-{% macro rule_hits(d, trials, tested, brought, tree, limit, batch, batches, filled, has_ancestors) %}
-WITH shown AS {{ d.once() }} (
-    SELECT {{ 'DISTINCT ' if has_ancestors else '' }}basket_id, code FROM ({{ sqlmine.shown_items(d, trials, brought, batch, batches) }}) AS shown
-),
--- Of the items that a single one leads to, the rarest is the least likely to be in view.
--- That proves nothing in a wide table, where its column may be filled.
+
+{# One row per trial of a batch: the code that is `hidden`, if any rule offers it, and whether the
+   trial `is_served`: sure at a glance to get a recommendation. `shown` is its shown_codes.
+   The glance is at the rarest item that each single one leads to, which is seldom in view.
+   In a wide table that proves nothing, since the item's column may be filled. #}
+{% macro trial_outlook(d, trials, tested, shown, tree, batch, batches, is_wide) %}
+WITH shown AS {{ d.once() }} ({{ shown }}),
 rarest AS (
     SELECT node.code, min(offers.code) AS offered
     FROM {{ tree.offers }} AS offers
     JOIN {{ d.lookup(tree.nodes) }} AS node ON node.node_id = offers.node_id
-    WHERE node.depth = 1{{ ' AND FALSE' if filled else '' }}
+    WHERE {{ 'FALSE' if is_wide else 'node.depth = 1' }}
     GROUP BY node.code
 ),
 served AS (
@@ -214,36 +215,42 @@ served AS (
     JOIN rarest ON rarest.code = shown.code
     LEFT JOIN shown AS twice ON twice.basket_id = shown.basket_id AND twice.code = rarest.offered
     WHERE twice.code IS NULL
-),
-trials AS {{ d.once() }} (
-    SELECT trials.rowid AS basket_id, weight, offerable.code AS hidden, served.basket_id IS NOT NULL AS is_served
-    FROM {{ trials }} AS trials
-    LEFT JOIN served ON served.basket_id = trials.rowid
-    LEFT JOIN (
-        SELECT item_id, code FROM {{ tested }} WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
-    ) AS offerable ON offerable.item_id = trials.hidden
-    WHERE {{ d.remainder('trials.rowid', batches) }} = {{ batch }}
-),
-held AS {{ d.once() }} (
-    SELECT * FROM shown WHERE basket_id IN (SELECT basket_id FROM trials WHERE hidden IS NOT NULL OR NOT is_served)
+)
+SELECT trials.rowid AS basket_id, weight, offerable.code AS hidden, served.basket_id IS NOT NULL AS is_served
+FROM {{ trials }} AS trials
+LEFT JOIN served ON served.basket_id = trials.rowid
+LEFT JOIN (
+    SELECT item_id, code FROM {{ tested }} WHERE code IN (SELECT code FROM {{ d.lookup(tree.offers) }})
+) AS offerable ON offerable.item_id = trials.hidden
+WHERE {{ d.remainder('trials.rowid', batches) }} = {{ batch }}
+{% endmacro %}
+
+
+{# One row, in baskets: the trials of an `outlook` that get a recommendation, and those whose hidden
+   item is among the first `limit`. Of a served trial's offers, only those above the hidden item's
+   need ranking, and none if that item is not offered. #}
+{% macro rule_hits(d, outlook, shown, tree, limit, filled) %}
+WITH held AS {{ d.once() }} (
+    SELECT * FROM ({{ shown }}) AS shown
+    WHERE basket_id IN (SELECT basket_id FROM {{ outlook }} WHERE hidden IS NOT NULL OR NOT is_served)
 ),
 {{ sqlmine.walk(d, tree) }},
 bounds AS {{ d.once() }} (
     SELECT reached.basket_id, min(offers.place) AS place
     FROM reached
-    JOIN trials ON trials.basket_id = reached.basket_id
+    JOIN {{ outlook }} AS trials ON trials.basket_id = reached.basket_id
     JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.node_id = reached.node_id AND offers.code = trials.hidden
     WHERE is_served
     GROUP BY reached.basket_id
     UNION ALL
-    SELECT basket_id, {{ tree.rules.rows }} FROM trials WHERE NOT is_served
+    SELECT basket_id, {{ tree.rules.rows }} FROM {{ outlook }} WHERE NOT is_served
 ),
 best AS ({{ sqlmine.ranked_offers(d, tree, limit, true, filled) }})
 SELECT
-    (SELECT coalesce(sum(weight), 0) FROM trials WHERE is_served)
+    (SELECT coalesce(sum(weight), 0) FROM {{ outlook }} WHERE is_served)
         + coalesce(sum(CASE WHEN best.rank = 1 AND NOT is_served THEN weight END), 0),
     coalesce(sum(CASE WHEN offers.code = trials.hidden THEN weight END), 0)
 FROM best
 JOIN {{ d.lookup(tree.offers) }} AS offers ON offers.place = best.place
-JOIN trials ON trials.basket_id = best.basket_id
+JOIN {{ outlook }} AS trials ON trials.basket_id = best.basket_id
 {% endmacro %}
