@@ -228,13 +228,16 @@ def test_into_replaces_only_a_table_of_its_own(changed):
         result.substitutes(into="differences")
 
 
-def test_into_shows_nothing_that_the_rules_hid(postgres_db):
+@pytest.mark.parametrize("command", ["compare", "recommend"])
+def test_into_shows_nothing_that_the_rules_hid(postgres_db, command):
     db = postgres_db
     db.execute(f"ALTER DEFAULT PRIVILEGES IN SCHEMA {db.schema} GRANT SELECT ON TABLES TO PUBLIC")
     result = db.mine(baskets_of("9×ab"), min_count=1)
-    result.compare(a="basket < 4", b="basket >= 4", into="shown")
+    sides = {"a": "basket < 4", "b": "basket >= 4"}
+    asked = sides if command == "compare" else {"source": "lines"}
+    getattr(result, command)(**asked, into="shown")
     db.execute("REVOKE ALL ON lines_rules FROM PUBLIC")
-    result.compare(a="basket < 4", b="basket >= 4", into="hidden")
+    getattr(result, command)(**asked, into="hidden")
     select = "SELECT has_table_privilege('public', %s, 'SELECT')"
     assert [db.execute(select, [name]) for name in ("shown", "hidden")] == [[(True,)], [(False,)]]
 

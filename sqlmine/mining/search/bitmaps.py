@@ -89,9 +89,11 @@ def _pair_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size:
 
     def from_masks() -> Iterator[Query]:
         run.record_plan("transposed masks")
-        for batch in range(batches):
-            gathered = sql.gathered_masks(baskets, pairs, masking, least_size - 1, batch, batches)
-            yield sql.mask_bitmaps(gathered, pairs, masking, batch, batches)
+        # A line takes more memory with its masks than with its position.
+        more = tuning.batches(baskets.lines * 4 // 3, run.lines_per_batch)
+        for batch in range(more):
+            gathered = sql.gathered_masks(baskets, pairs, masking, least_size - 1, batch, more)
+            yield sql.mask_bitmaps(gathered, pairs, masking, batch, more)
         if unmasked:
             # Most baskets are within the reach of such an item, so that is not worth testing.
             yield from from_positions(sql.firsts_below(firsts, masking.lowest).subquery, True)

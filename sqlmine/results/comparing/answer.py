@@ -9,7 +9,6 @@ from typing import Any
 from sqlmine.engines import Access
 from sqlmine.errors import InputError
 from sqlmine.queries import Query
-from sqlmine.results.publish.tables import withhold
 from sqlmine.results.readers.choice import Choice
 from sqlmine.results.readers.digest import Digest
 from sqlmine.results.readers.display import plain_text
@@ -80,8 +79,6 @@ class Work:
         answer.read_from(request.source, request.options)
         if self.target:
             self.target.write(select, _OPTIONAL)
-            if not self.target.earlier:
-                withhold(engine, self.reader.tables.stored, self.target.relation)
         return answer
 
 
@@ -100,7 +97,7 @@ def start_work(request: Request, command: str, rows: str, also: list[str]) -> It
         tests = conditions(reader.tables, RULES, request.choice)
         if request.into is not None:
             into = parse_value("into", values.text, request.into)
-            target = RecommendationsTable(engine, into, command, rows)
+            target = RecommendationsTable(engine, reader.tables.stored, into, command, rows)
             engine.choose_work_schema(target.relation.schema)
         source = reader.mined_source() if request.source is None else request.source
         yield Work(request, reader, source, tests, target)

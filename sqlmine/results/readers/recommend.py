@@ -137,7 +137,7 @@ def into_table(
 def fill_table(reader: ReaderRun, into: str, asked: Asked) -> tuple[Query, int]:
     """Stores the recommendations. Gives a SELECT of them in order, and their number."""
     engine, labels = reader.run.engine, reader.tables.labels
-    target = RecommendationsTable(engine, into)
+    target = RecommendationsTable(engine, reader.tables.stored, into)
     engine.choose_work_schema(target.relation.schema)
     select, order = _recommendations(reader, asked)
     if labels and "label" not in (column.name.lower() for column in engine.columns(select)):

@@ -6,8 +6,8 @@ from itertools import takewhile
 from sqlmine.engines import Engine, Output, Relation
 from sqlmine.errors import InputError
 from sqlmine.queries import Query
-from sqlmine.results.publish import ResultName
-from sqlmine.results.publish.tables import TableChange, check_no_views_on
+from sqlmine.results.publish import ResultName, Stored
+from sqlmine.results.publish.tables import TableChange, check_no_views_on, withhold
 
 
 class RecommendationsTable:
@@ -16,6 +16,7 @@ class RecommendationsTable:
     def __init__(
         self,
         engine: Engine,
+        result: Stored,
         written: str,
         command: str = "recommend",
         rows: str = "recommendations",
@@ -35,15 +36,19 @@ class RecommendationsTable:
             )
         engine.publisher.lock(self.relation)
         self._engine = engine
-        self.earlier = earlier
+        self._result = result
+        self._earlier = earlier
 
     def write(self, select: Query, optional: Collection[str] = ()) -> int:
         """Replaces and counts the rows. Views and grants stay. Only `optional` columns may go."""
-        change = TableChange.plan(self._engine, Output(self.relation, select), self.earlier)
+        change = TableChange.plan(self._engine, Output(self.relation, select), self._earlier)
         # The columns up to the rank are a basket's key, which changes with the source.
         names = [column.name for column in change.old or ()]
         key = takewhile("rank".__ne__, names) if "rank" in names else ()
         change.check_keeps_columns(but=[*key, *optional, "pooled"])
         if set(change.old or ()) - set(change.new):  # a further column breaks no view
             check_no_views_on(self._engine, [self.relation], "This run", "--into")
-        return change.write()
+        rows = change.write()
+        if not self._earlier:
+            withhold(self._engine, self._result, self.relation)
+        return rows

@@ -43,7 +43,7 @@ WITH collected AS ({{ sqlmine.collected_codes(d, lines, segments, items, batch, 
 {% set columns = (kept + (['weight'] if lines.weighted else []) + ['']) | join(', ') %}
 {% set size = 'size' if has_ancestors else d.length('codes') %}
 SELECT {{ d.with_rowid(batch, batches) }} {{ columns }}{{ d.positive_codes('codes') }} AS codes,
-    {{ size }} AS size, {{ sqlmine.size_band(d, size) | indent }} AS band
+    CAST({{ size }} AS INTEGER) AS size, {{ sqlmine.size_band(d, size) | indent }} AS band
 FROM (
     SELECT {{ columns }}{{ 'size, ' if has_ancestors else '' }}{{ d.without_repeats('codes') }} AS codes FROM collected
 ) AS baskets

@@ -103,9 +103,10 @@ JOIN ({{ d.explode(d.array(range(planes) | list), 'plane') }}) AS planes ON {{ d
 WITH marks AS (
     SELECT
         basket_id,
+        first_code,
+        {{ d.shift_right('position', 9) }} AS stretch,
+        {{ 'plane,' if plane else '' }}
         lowest - 1 AS below,
-        {{ sqlmine.pair_id(baskets, 'first_code', 0) }} AS first_id,
-        {{ sqlmine.block_number(d, d.shift_right('position', 9), batch, batches) }}{{ ' + plane' if plane else '' }} AS block,
         {{ d.bitmap_with_bit(d.bit_and('position', 511)) | indent(8) }}
     FROM {{ d.spread(d, positions, ['basket_id', 'first_code', 'lowest', 'position'] + plane, rows) }} AS positions
     {% if parts > 1 %}
@@ -118,11 +119,15 @@ occurrences AS (
     {% endset %}
     {{ d.explode(d.codes_above('baskets.codes', 'below'), 'other_code', joined, 'marks.*') }}
 )
-SELECT pairs.pair_id, block, {{ d.bitmap_or() | indent }}
+SELECT
+    pairs.pair_id,
+    {{ sqlmine.block_number(d, 'stretch', batch, batches) }}{{ ' + plane' if plane else '' }} AS block,
+    {{ d.bitmap_or() | indent }}
 FROM occurrences
-JOIN {{ d.lookup(pairs) }} AS pairs ON pairs.pair_id = first_id + occurrences.other_code
+JOIN {{ d.lookup(pairs) }} AS pairs
+    ON pairs.pair_id = {{ sqlmine.pair_id(baskets, 'occurrences.first_code', 'occurrences.other_code') }}
 WHERE {{ d.is_above('occurrences.other_code', 'below') }}
-GROUP BY pairs.pair_id, block
+GROUP BY {{ (['pairs.pair_id', 'stretch'] + plane) | join(', ') }}
 {{ d.store_by('pairs.pair_id') }}
 {% endmacro %}
 
