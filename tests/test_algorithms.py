@@ -153,8 +153,7 @@ def test_each_partition_is_scanned_twice_and_never_with_another(db, capsys):
     partitions = set().union(*named)
     assert [counting_scans(statements, each) for each in partitions] == [2, 2, 2]
     assert max(map(len, named)) == 1
-    # The "counts" are the sizes of baskets, for the findings.
-    assert set(made_from(statements, r"sqlmine_\w+_baskets")) == {"counts", "weights", "partition"}
+    assert set(made_from(statements, r"sqlmine_\w+_baskets")) == {"weights", "partition"}
     assert result.run.details["scans"] == 2
 
 

@@ -345,6 +345,8 @@ def test_a_quote_left_open_in_a_basket_loses_no_lines_silently(save, above):
 def test_a_table_may_have_spaces_between_cells_or_no_rows_or_many_lines_in_a_cell(save):
     path = save('order product\n1  "a b"\n')
     assert read(path, separator="space", **BY_ORDER) == [(1, "a b")]
+    path = save('order product\n1 "a  b"\n')
+    assert read(path, separator="space", **BY_ORDER) == [(1, "a  b")]
     assert read(save("order,product\n"), **BY_ORDER) == []
     path = save("order,product\n" + '1,"a\nb\nc\nd"\n' * 400)
     assert read(path, **BY_ORDER) == [(1, "a\nb\nc\nd")] * 400

@@ -11,7 +11,7 @@ from sqlmine.errors import suggestion
 from sqlmine.results.readers.display import Preview, percent
 
 SALES = "id,item,name,shop,price,day\n" + "".join(
-    f"{basket},{item}, {item.title()} ,{shop},2,01-01-2014\n"
+    f"{basket},{item}, {item.title()} ,{shop},2,01-02-2014\n"
     for basket, (shop, items) in enumerate(
         [("north", "tea jam"), ("north", "tea jam"), ("north", "egg"), ("south", "egg ham")]
     )
@@ -31,7 +31,7 @@ def mine(cli):
 
 
 @pytest.mark.parametrize(
-    "source", ["b.csv", "b*.csv", "**/b.csv", "SELECT * /* it's */ FROM 'b.csv'"]
+    "source", ["b.csv", "b*.csv", "**/b.csv", "SELECT * /* it's */ FROM read_csv(E'b.csv')"]
 )
 def test_an_export_spares_the_source(cli, mine, source):
     assert mine(source=source).status == 0
@@ -89,10 +89,10 @@ def test_a_suggestion_minds_case_and_then_order():
 
 def test_the_date_format_suggested_fits_the_dates(mine):
     where = ("--where", "day > '2013-01-01'")
-    assert "such as --date-format %d-%m-%Y," in mine(*where).err
+    assert "Use --date-format %d-%m-%Y," in mine(*where).err
     error = mine(*where, "--date-format", "%d/%m/%Y").err
     assert "does not fit --date-format %d/%m/%Y" in error
-    assert "such as --date-format %d-%m-%Y," in error
+    assert "Use --date-format %d-%m-%Y or" in error
 
 
 def test_one_segment_can_be_shown(cli, mine):

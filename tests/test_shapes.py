@@ -155,6 +155,13 @@ REMEDIES = [
     ("a,b,c\nx,x,\nx,x,\n,,x\n", L, "--layout matrix", "", THREE),
     ("order,product\n#REF!,a\n7,b\n", B, "--as-text order", B, "a, b"),
     ("a,#REF!\nb,c\n", L, "--as-text items", L, [["#REF!", "a"], ["b", "c"]]),
+    (
+        "i\na b\n#REF!\n",
+        "--items i --split ' '",
+        "--as-text i",
+        "--items i --split ' '",
+        [["a", "b"], ["#REF!"]],
+    ),
     ("order,product\n1.2E+18,a\n1.2E+18,b\n", B, "--as-text order", B, "ab"),
 ]
 
@@ -330,9 +337,17 @@ def test_amounts_that_disagree_are_refused_without_a_remedy_that_would_fail(tmp_
 def test_a_formula_that_failed_is_no_amount(tmp_path):
     rows = [("order", "product", "price", "other"), (1, "a", "#N/A", "#REF!"), (1, "b", "#DIV/0!")]
     path = workbook(tmp_path / "in.xlsx", sales=rows)
-    with pytest.raises(InputError, match=r'"price" .* but also "#DIV/0!"'):
+    with pytest.raises(InputError, match='"#DIV/0!" in the cell C3'):
         mine(path, value="price", **BY_ORDER)
     assert_exact(mine(path, **BY_ORDER), ["ab"])
+
+
+def test_a_refresh_takes_a_failed_formula_for_an_empty_cell(tmp_path):
+    rows, db = [("order", "product"), (1, "a"), (1, "b")], tmp_path / "shop.duckdb"
+    path = workbook(tmp_path / "in.xlsx", sales=rows)
+    sqlmine.mine(db, path, name="shop", min_count=1, **BY_ORDER)
+    workbook(path, sales=[*rows, ("#REF!", "x"), ("#REF!", "y")])
+    assert_exact(sqlmine.refresh(db, "shop"), ["ab"])
 
 
 def parquet(path, select):

@@ -115,8 +115,8 @@ class SqlText:
             tokens = self.dialect.tokenize(query)
         except SqlglotError:
             return []
-        quoted = (TokenType.STRING, TokenType.HEREDOC_STRING, TokenType.IDENTIFIER)
-        return [each.text for each in tokens if each.token_type in quoted]
+        quoted = ("STRING", "IDENTIFIER")  # E'…' is a BYTE_STRING, and so on
+        return [each.text for each in tokens if each.token_type.name.endswith(quoted)]
 
     def element_fields(self, type_name: str) -> list[str] | None:
         """The fields that an array's type names for its elements. None if it is text or JSON."""

@@ -31,7 +31,8 @@ def apriori(run: Run, spec: SearchSpec, lines: Lines) -> Found:
     if not lines.spec.time and _has_common_anchors(run, spec, coding):
         run.record_plan("anchors filtered afterwards")
         coding = encode.code_items(run, lines, coding.segments, coding.item_lines, narrow=False)
-    return search_baskets(run, spec, *encode_with_sizes(run, spec, lines, coding))
+    coding, baskets = encode_with_sizes(run, spec, lines, coding, may_be_empty=True)
+    return search_baskets(run, spec, coding, baskets)
 
 
 def choose_items(run: Run, spec: SearchSpec, lines: Lines) -> Coding:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sqlmine.mining.source import Source
-from sqlmine.mining.source.doubts import as_option
+from sqlmine.mining.source.relation import as_option
 from sqlmine.spec.source import SourceSpec
 
 _SHOWN_CHARACTERS = 40

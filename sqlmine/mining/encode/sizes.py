@@ -13,14 +13,27 @@ from sqlmine.spec.search import SearchSpec
 
 
 def encode_with_sizes(
-    run: Run, spec: SearchSpec, lines: Lines, coding: Coding, carry: Sequence[str] = ()
+    run: Run,
+    spec: SearchSpec,
+    lines: Lines,
+    coding: Coding,
+    carry: Sequence[str] = (),
+    *,
+    may_be_empty: bool = False,
 ) -> tuple[Coding, Baskets]:
-    """As `encode_baskets`. The same read of the lines gives the coding its profile."""
+    """As `encode_baskets`. The same read of the lines gives the coding its profile.
+
+    If baskets `may_be_empty`, those without a coded item stay, which saves copying the rest.
+    """
     if spec.no_rules:
         return coding, encode_baskets(run, lines, coding, carry)
-    sized = _sized_baskets(run, lines, coding, carry)
+    engine = run.engine
+    table = sized = _sized_baskets(run, lines, coding, carry)
     profile = _profile(run, lines, sized)
-    baskets = measure_baskets(run, sized, lines.weighted, coding)
+    if not may_be_empty:
+        table = engine.scratch("baskets", engine.sql.coded_baskets(sized, lines.weighted, [*carry]))
+        engine.discard(sized)
+    baskets = measure_baskets(run, table, lines.weighted, coding)
     return replace(coding, profile=profile), replace(baskets, profile=profile)
 
 
@@ -55,4 +68,4 @@ def _sized_baskets(run: Run, lines: Lines, coding: Coding, carry: Sequence[str])
         )
         for batch in range(batches)
     )
-    return engine.scratch("baskets", selects)
+    return engine.scratch("sized", selects)

@@ -98,7 +98,7 @@ def _pair_bitmaps(run: Run, baskets: Baskets, candidates: WorkTable, least_size:
             # Most baskets are within the reach of such an item, so that is not worth testing.
             yield from from_positions(sql.firsts_below(firsts, masking.lowest).subquery, True)
 
-    masks_pay = plans.masks_pay(pairs.rows, unmasked)
+    masks_pay = plans.masks_pay(masking, pairs.rows, unmasked)
     selects = from_masks() if masks_pay else from_positions(firsts, least_size == 2)
     bitmaps = engine.scratch("bitmaps", selects)
     engine.discard(pairs, firsts)

@@ -136,5 +136,5 @@ def masking(run: Run, baskets: Baskets) -> Masking:
     return Masking(min(most, tuning.batches(baskets.stride - 1, 64)), baskets.stride - 1)
 
 
-def masks_pay(pairs: int, unmasked: int) -> bool:
-    return unmasked < tuning.current().unmasked_share * pairs
+def masks_pay(masking: Masking, pairs: int, unmasked: int) -> bool:
+    return masking.masks > 0 and unmasked < tuning.current().unmasked_share * pairs

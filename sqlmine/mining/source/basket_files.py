@@ -44,12 +44,8 @@ def read_baskets(reading: Reading, grids: list[Grid], is_bare: bool) -> Query:
         reading.notes.append(f"The first {first} not read as items. --skip-columns changes that.")
     if not all_integers:
         note_lookalikes(reading, f"SELECT 0 AS name, unnest(cells) AS cell FROM {cells}")
-        reading.doubts += [
-            f"{reading.title} holds formulas that failed, such as {cell}. Correct or empty those"
-            " cells, or keep them as items with --as-text items."
-            for (cell,) in engine.rows(engine.sql.failed_cell(cells, skipped or 0))
-            if not options.as_text
-        ]
+        for (cell,) in engine.rows(engine.sql.failed_cell(cells, skipped or 0)):
+            reading.doubt_formula("items", cell)
     return reading.rewritten(cells, engine.sql.cell_baskets(cells, skipped or 0, all_integers))
 
 

@@ -7,7 +7,6 @@ from itertools import product
 from typing import NamedTuple
 
 from sqlmine.errors import InputError
-from sqlmine.mining.source.doubts import as_option
 from sqlmine.mining.source.relation import Reading
 from sqlmine.queries import Query
 
@@ -59,10 +58,7 @@ def typed_rows(reading: Reading, rows: Query, names: list[str], tidies: bool = T
         if value or is_untidy:
             values[column] = value or tidy
         if "failure" in texts.forms:
-            reading.doubts.append(
-                f'The column "{texts.name}" of {reading.title} holds formulas that failed, such as'
-                f" #REF!. Correct or empty those cells, or use --as-text {as_option(texts.name)}."
-            )
+            reading.doubt_formula(texts.name, "#REF! or the like")
     engine.discard(cells)
     return reading.rewritten(rows, engine.sql.with_values(rows, values)) if values else rows
 
@@ -85,8 +81,7 @@ def _value(reading: Reading, texts: _Texts) -> str | None:
             return sql.plain_value(texts.sql, kind, max(texts.decimals.values()))
     # As text, dates would compare letter by letter, and each amount would be an item.
     if forms == {"formatted"} or (texts.mostly == "dates" and name in uses.compared):
-        orders = [[options.date_format]] if options.date_format else _orders(texts.example)
-        return _only_way(reading, texts, dict(_as_date(reading, texts, each) for each in orders))
+        return _date_value(reading, texts)
     is_amount = name in uses.amounts and (texts.mostly == "numbers" or name in uses.computed)
     if not is_amount or forms <= _TYPES["DOUBLE"] | {"code"}:
         return None
@@ -97,26 +92,47 @@ def _value(reading: Reading, texts: _Texts) -> str | None:
     return _only_way(reading, texts, ways)
 
 
-def _only_way(reading: Reading, texts: _Texts, ways: Mapping[str, str]) -> str | None:
-    """The SQL of the one way that fits a whole column. Each is under the option that chooses it."""
+def _date_value(reading: Reading, texts: _Texts) -> str | None:
+    given = reading.options.date_format
+    ways = dict(_as_date(reading, texts, formats) for formats in _orders(texts.example))
+    if not given:
+        return _only_way(reading, texts, ways)
+    option, value = _as_date(reading, texts, [given])
+    is_fit, misfit = _fitting(reading, texts, {option: value})
+    if is_fit:
+        return value
+    others = " or ".join(_fitting(reading, texts, ways)[0])
+    raise InputError(
+        f'The column "{texts.name}" of {reading.title} holds dates, but "{misfit}" does not fit'
+        f" {option}. {f'Use {others}' if others else 'Write them all alike'}, or keep the column"
+        " as text with --as-text."
+    )
+
+
+def _fitting(reading: Reading, texts: _Texts, ways: Mapping[str, str]) -> tuple[list[str], str]:
+    """The options whose SQL fits the whole column, and a cell that the closest does not fit."""
     engine, (column,) = reading.engine, reading.quoted([texts.name])
     tried = [engine.row(engine.sql.misfits(texts.distinct, column, way)) for way in ways.values()]
     # Two ways that give the same values are one.
     fitting = {values: way for way, (bad, _, values) in zip(ways, tried, strict=True) if not bad}
+    return [*fitting.values()], "" if fitting else min(tried)[1]
+
+
+def _only_way(reading: Reading, texts: _Texts, ways: Mapping[str, str]) -> str | None:
+    """The SQL of the one way that fits a whole column. Each is under the option that chooses it."""
+    fitting, misfit = _fitting(reading, texts, ways)
     if len(fitting) == 1:
-        return ways[fitting.popitem()[1]]
+        return ways[fitting[0]]
     start = f'The column "{texts.name}" of {reading.title} holds {texts.mostly or "numbers"}'
     if fitting:
         doubt = f'{start} such as "{texts.example}", which can be read in several ways.'
-        raise InputError(f"{doubt} Use {', or '.join(fitting.values())}.")
+        raise InputError(f"{doubt} Use {', or '.join(fitting)}.")
     if not texts.mostly:
         return None
     is_needed = texts.mostly == "numbers" and texts.name in reading.uses.computed
     keep = "" if is_needed else ", or keep the column as text with --as-text"
-    is_given = texts.mostly == "dates" and reading.options.date_format
-    check = "Check --date-format, write" if is_given else "Write"
-    remedy = f"{check} them all alike, or leave such cells empty{keep}."
-    raise InputError(f'{start}, but also "{min(tried)[1]}". {remedy}')
+    remedy = f"Write them all alike, or leave such cells empty{keep}."
+    raise InputError(f'{start}, but also "{misfit}". {remedy}')
 
 
 def _as_date(reading: Reading, texts: _Texts, formats: list[str]) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 from sqlmine.engines import Column
-from sqlmine.mining.source.relation import Reading
+from sqlmine.mining.source.relation import Reading, as_option
 
 SAMPLE_ROWS = 1000
 _FEW, MANY = 4, 20  # fewer rows than these may show a sign by chance
@@ -45,11 +45,6 @@ def doubts_about(reading: Reading, rows: str) -> list[str]:
         for find, doubt in _DOUBTS.items()
         if (sign := find(reading, seen))
     ]
-
-
-def as_option(*names: str) -> str:
-    """Names of columns as they are typed after an option."""
-    return shlex.quote(",".join(f'"{name}"' if "," in name else name for name in names))
 
 
 def counts_up(cells: Sequence[str]) -> bool:

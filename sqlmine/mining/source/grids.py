@@ -52,6 +52,7 @@ class Grid:
         """A text file, or a workbook with the text of its `sheet`."""
         self._reading, self._path, self._sheet, self.title = reading, path, sheet, path.name
         self.comment: str | None = None  # lines that start with this pattern are read as blank
+        self.failures: dict[int, str] = {}  # by column, a sheet's failed formula: an empty cell
         self.first_lines = next(self.text(), "").split("\n", _HEAD_LINES)[:-1]
         self.separator = separator or _separator(self.first_lines, bool(reading.basket_column))
 
@@ -80,8 +81,11 @@ class Grid:
         if self.comment:
             block = re.sub(f"\n(?:{self.comment}).*", "\n", "\n" + block)[1:]
         if self.separator == " ":
-            block = re.sub("  +", " ", block.replace("\t", " ")).replace(" \n", "\n")
-            return block.replace("\n ", "\n").removeprefix(" ")
+            if '"' in block:  # spaces in quotes are part of a value
+                block = re.sub(r'(?<!\S)("[^"\n]*")|[ \t]+', lambda found: found[1] or " ", block)
+            else:  # far quicker
+                block = re.sub("  +", " ", block.replace("\t", " "))
+            return block.replace(" \n", "\n").replace("\n ", "\n").removeprefix(" ")
         # DuckDB allows only one space before an opening quote.
         has_more = '"' in block and '  "' in block  # the first test is the quicker
         return re.sub(r'(?<![^\t;|,\n])  +(?="[^"])', "", block) if has_more else block

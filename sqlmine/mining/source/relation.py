@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +17,11 @@ from sqlmine.queries.sqltext import SqlText
 from sqlmine.spec.source import SourceSpec
 
 ROW_NUMBER = "sqlmine_row"
+
+
+def as_option(*names: str) -> str:
+    """Names of columns as they are typed after an option."""
+    return shlex.quote(",".join(f'"{name}"' if "," in name else name for name in names))
 
 
 @dataclass
@@ -42,6 +48,13 @@ class Reading:
             if (first := seen.setdefault(name.lower(), name)) != name:
                 raise InputError(f'The columns "{first}" and "{name}" have one name. Rename one.')
         return self.uses
+
+    def doubt_formula(self, column: str, failure: str) -> None:
+        if column not in self.uses.as_text:
+            self.doubts.append(
+                f'The column "{column}" of {self.title} holds a formula that failed: {failure}.'
+                f" Correct or empty such cells, or go on with --as-text {as_option(column)}."
+            )
 
     def quoted(self, names: Iterable[str]) -> list[str]:
         return [self.engine.text.identifier(name) for name in names]

@@ -39,11 +39,11 @@ def open_sheet(reading: Reading, path: Path) -> Grid:
         listed = ", ".join(fitting)
         raise InputError(f"{path.name} has several sheets: {listed}. Choose one with --sheet.")
     rows = sheets[fitting[0]] if fitting else []
-    if rows and path.suffix.lower() != ".xls":
-        for row, column, failure in _errors(path, fitting[0]):
-            rows[row][column] = failure
     csv.writer(text := io.StringIO()).writerows(rows)
-    return Grid(reading, path, ",", text.getvalue())
+    grid = Grid(reading, path, ",", text.getvalue())
+    if rows and path.suffix.lower() != ".xls":
+        grid.failures = dict(_failures(path, fitting[0]))
+    return grid
 
 
 def _rows(sheet: CalamineSheet) -> list[Row]:
@@ -61,8 +61,8 @@ def _as_written(value: object) -> str:
     return str(value.date() if isinstance(value, datetime) and value.time() == time() else value)
 
 
-def _errors(path: Path, sheet: str) -> Iterator[tuple[int, int, str]]:
-    """The row, column and text of each formula that failed. Calamine for Python 3.10 hides them."""
+def _failures(path: Path, sheet: str) -> Iterator[tuple[int, str]]:
+    """The column and text of each formula that failed. Calamine for Python 3.10 hides them."""
     with zipfile.ZipFile(path) as book:
         sheets = fromstring(book.read("xl/workbook.xml")).iterfind("{*}sheets/*")
         ids = next(each for each in sheets if each.get("name") == sheet).attrib
@@ -72,4 +72,4 @@ def _errors(path: Path, sheet: str) -> Iterator[tuple[int, int, str]]:
         xml = book.read(part[1:] if part[0] == "/" else f"xl/{part}")
     for cell in fromstring(xml).iterfind(".//{*}c[@t='e'][@r]") if b't="e"' in xml else ():
         if (error := cell.findtext("{*}v")) and error != "#N/A":
-            yield *xl_cell_to_rowcol(cell.attrib["r"]), error
+            yield xl_cell_to_rowcol(cell.attrib["r"])[1], f'"{error}" in the cell {cell.get("r")}'

@@ -89,6 +89,9 @@ class _Table:
         """Yields one SELECT of the needed columns, to run before the next is asked for."""
         sql, text = self._reading.engine.sql, self._reading.engine.text
         places = {text.identifier(name): self._place_of(name) for name in self._reading.uses.needed}
+        for name in sorted(self._reading.uses.amounts | self._reading.uses.compared):
+            if failure := self._grid.failures.get(self._place_of(name)):
+                self._reading.doubt_formula(name, failure)
         # Columns at the end that have neither a name nor a value need not be in every row.
         rows = [self.header, *self._grid.head[self._start :]]
         filled = {at for row in rows for at, cell in enumerate(row[: len(self.header)]) if cell}

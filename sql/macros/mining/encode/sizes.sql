@@ -50,6 +50,14 @@ FROM (
 {% endmacro %}
 
 
+{# One row per `sized` basket that holds a coded item, as from encoded_baskets. #}
+{% macro coded_baskets(d, sized, weighted, carry) %}
+SELECT {{ d.with_rowid() }} {{ (carry + (['weight'] if weighted else []) + ['codes']) | join(', ') }}
+FROM {{ sized }}
+WHERE {{ d.length('codes') }} > 0
+{% endmacro %}
+
+
 {# One row per code and band: the profile of `baskets`, a relation with the columns of sized_baskets. #}
 {% macro size_profile(d, baskets, segmented, weighted, rows=0) %}
 {% set segment_id = 'segment_id' if segmented else '0' %}

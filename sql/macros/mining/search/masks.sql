@@ -56,17 +56,17 @@ FROM ({{ d.explode(d.array(masks | list), 'mask', 'gathered', '*') }}) AS gather
 {% macro transposed(d, squares, kept) %}
 WITH round_64 AS ({{ squares }})
 {% for width in [32, 16, 8, 4, 2, 1] %}
+{# In binary, `width` ones and `width` zeros in turn. Each upper row swaps those bits with the row `width` below. #}
 {% set low_halves = (2 ** 64 - 1) // (2 ** width + 1) %}
-{% set uppers = range(64) | batch(width) | batch(2) | map('first') | sum(start=[]) %}
 , round_{{ width }} AS (
     SELECT
-        {% for row in uppers %}
+        {% for row in range(64) if row % (2 * width) < width %}
         {{ d.xor('r' ~ row, d.shift_left('s' ~ row, width)) }} AS r{{ row }}, {{ d.xor('r' ~ (row + width), 's' ~ row) }} AS r{{ row + width }},
         {% endfor %}
         {{ kept }}
     FROM (
         SELECT
-            {% for row in uppers %}
+            {% for row in range(64) if row % (2 * width) < width %}
             {{ d.bit_and(d.xor(d.shift_right('r' ~ row, width), 'r' ~ (row + width)), low_halves) }} AS s{{ row }},
             {% endfor %}
             *

@@ -72,7 +72,8 @@ END
    digits after each decimal sign. An order number may happen to fit `date_format`, so most cells must. #}
 {% macro column_forms(cells, typed, point, date_format) %}
 WITH judged AS (
-    SELECT *, CASE WHEN {{ typed }}[name + 1] THEN {{ sqlmine.cell_form('cell', point) }} END AS own_form,
+    SELECT *, CASE WHEN {{ typed }}[name + 1] THEN {{ sqlmine.cell_form('cell', point) }}
+        WHEN {{ sqlmine.is_failure('cell') }} THEN 'failure' END AS own_form,
         {% if date_format %}
         try_strptime(cell, {{ date_format }}) IS NOT NULL AS fits,
         CASE WHEN fits AND 2 * sum(holders) FILTER (fits) OVER same > sum(holders) FILTER (own_form <> 'missing') OVER same
