@@ -68,4 +68,7 @@ class Bench:
 
     def _has(self, table: str) -> bool:
         with Database(self.target.db).connect() as engine, engine.transaction():
-            return any(each.name == table for each in engine.relations(engine.search_path()))
+            return any(
+                each.name == table
+                for each in engine.catalog.relations(engine.catalog.default_schema())
+            )

@@ -12,7 +12,12 @@ def prepare(connection: Any, **options: Any) -> None:
     if type(connection).__module__.startswith("psycopg"):
         import_module("sqlmine.engines.postgres")
     if "work_in" in options:
-        for module in ("sqlmine.engines.postgres.arrow", "pyarrow.dataset", "pandas"):
+        for module in (
+            "sqlmine.engines.postgres.transfer",
+            "sqlmine.engines.duckdb.transfer",
+            "pyarrow.dataset",
+            "pandas",
+        ):
             import_module(module)
 
 
