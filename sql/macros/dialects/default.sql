@@ -106,6 +106,8 @@ FROM {{ relation }} CROSS JOIN UNNEST({{ array }}) WITH ORDINALITY AS exploded (
 {# Whether the first element of an array may be an `item` of a short relation. It may err towards true. #}
 {% macro default__starts_among(d, array, relation) %}{{ d.element(array, 1) }} IN (SELECT item FROM {{ relation }}){% endmacro %}
 
+{% macro default__holds(array, value) %}{{ value }} = ANY({{ array }}){% endmacro %}
+
 {% macro default__contained(array, within) %}{{ array }} <@ {{ within }}{% endmacro %}
 
 {% macro default__overlaps(a, b) %}{{ a }} && {{ b }}{% endmacro %}

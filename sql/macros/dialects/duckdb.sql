@@ -43,6 +43,8 @@ FROM (SELECT {{ array }} AS elements FROM {{ relation }})
 
 {% macro duckdb__length(array) %}len({{ array }}){% endmacro %}
 
+{% macro duckdb__holds(array, value) %}list_contains({{ array }}, {{ value }}){% endmacro %}
+
 {% macro duckdb__holds_text(array, text) %}list_contains(CAST({{ array }} AS TEXT[]), {{ text }}){% endmacro %}
 
 {% macro duckdb__collect_sorted(value) %}list_sort(list({{ value }}), 'ASC'){% endmacro %}

@@ -54,6 +54,8 @@ SELECT exploded.pos + 1 AS place, exploded.value
 FROM {{ relation }} LATERAL VIEW posexplode({{ array }}) exploded AS pos, value
 {%- endmacro %}
 
+{% macro spark__holds(array, value) %}array_contains({{ array }}, {{ value }}){% endmacro %}
+
 {% macro spark__holds_text(array, text) %}array_contains(CAST({{ array }} AS ARRAY<STRING>), {{ text }}){% endmacro %}
 
 {% macro spark__overlaps(a, b) %}arrays_overlap({{ a }}, {{ b }}){% endmacro %}

@@ -1,7 +1,7 @@
 {# One row per code and band, as in size_profile, for the baskets that the ledger's `entries` leave.
    A basket that went has a negative weight, which cancels its first entry. `codes` is from codes_of_ids. #}
 {% macro ledger_profile(d, lines, entries, segments, codes) %}
-{% set size %}({{ d.length('item_ids') }} - CASE WHEN {{ d.overlaps('item_ids', d.array([0])) }} THEN 1 ELSE 0 END){% endset %}
+{% set size %}({{ d.length('item_ids') }} - CASE WHEN {{ d.holds('item_ids', 0) }} THEN 1 ELSE 0 END){% endset %}
 {% set baskets %}
 (
     SELECT
