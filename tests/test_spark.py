@@ -77,7 +77,7 @@ def test_tables_of_several_partitions_agree_with_the_oracle(spark_db, monkeypatc
     dice = random.Random(1)
     # Enough baskets for bitmaps of several blocks.
     baskets = [dice.choices(range(8), k=dice.randint(0, 7)) for _ in range(2500)]
-    tune(monkeypatch, merge_from_density=1)
+    tune(monkeypatch, merge_from_density=1, few_candidate_blocks=0)
     result = spark_db.mine(baskets, min_count=60, min_confidence=0.3)
     assert_exact(result, baskets, 60, min_confidence=0.3)
     counts = [row.basket_count for row in result.itemsets]

@@ -64,7 +64,7 @@ def planned_as_if_large(monkeypatch):
 
 
 def test_items_and_itemsets_are_broadcast_and_baskets_never(spark_db, monkeypatch):
-    tune(monkeypatch, item_bitmap_candidates=0)
+    tune(monkeypatch, item_bitmap_candidates=0, few_candidate_blocks=0)
     tune(monkeypatch, merge_from_density=1)
     session, dice = spark_db.target, random.Random(1)
     baskets = [dice.sample("abc", dice.randint(1, 3)) for _ in range(1100)]
