@@ -11,10 +11,8 @@
     {% endif %}
     {% set slots = 4 ** (baskets.stride + 1).bit_length() %}
     {% set in_array = slots <= [d.array_slots() | int, pairs] | min %}
-    {% set counts = sqlmine.pair_counts(d, baskets, segments.min_count, 0, 1, d.batches_at_once() | int, in_array=in_array) %}
-    {% if baskets.anchored %}
-        {% set counts = sqlmine.count_pairs(d, baskets, sqlmine.basket_pairs(d, baskets, 0, 1, only=sqlmine.anchor_codes(d, baskets.coded.name)), segments.min_count) %}
-    {% endif %}
+    {% set firsts = '(' ~ sqlmine.anchors_first(baskets.coded.name) ~ ')' if baskets.anchored else none %}
+    {% set counts = sqlmine.pair_counts(d, baskets, segments.min_count, 0, 1, d.batches_at_once() | int, firsts=firsts, in_array=in_array) %}
     {% set before = d.dbt_set(d.dbt_pair_settings(slots if in_array else none)) %}
     {% set level = sqlmine.dbt_scratch(run, 'level_2', sqlmine.frequent_pairs(d, counts, baskets.coded.name, segments.name)) %}
     {% do d.dbt_set(before) %}
